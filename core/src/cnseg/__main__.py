@@ -1,0 +1,3 @@
+from cnseg.cli.main import main
+
+main()

@@ -1,0 +1,1 @@
+"""The command line: jobs as commands, and the few commands that are not jobs."""

@@ -1,0 +1,83 @@
+"""The entry point: finds the command, and turns every expected failure into one message."""
+
+import logging
+import os
+import signal
+import sys
+from importlib import import_module
+from typing import NoReturn
+
+import click
+
+from cnseg import __version__
+from cnseg.cli.from_job import command_for
+from cnseg.cli.terminal import printable
+from cnseg.errors import CnsegError, suggestion
+from cnseg.jobs import COMMANDS, job_type
+
+BAD_INPUT = 2
+INTERRUPTED = 130
+# Each is the `command` of the module of its name.
+OTHER_COMMANDS = ("run", "schema", "methods", "plugin")
+
+
+class Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return [*COMMANDS, *OTHER_COMMANDS]
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command:
+        if cmd_name in COMMANDS:
+            return command_for(job_type(cmd_name))
+        if cmd_name in OTHER_COMMANDS:
+            command: click.Command = import_module(f"cnseg.cli.{cmd_name}").command
+            return command
+        hint = suggestion(cmd_name, self.list_commands(ctx))
+        raise CnsegError(f"unknown command '{cmd_name}'. {hint}")
+
+
+@click.group(
+    cls=Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100}
+)
+@click.version_option(__version__, prog_name="cnseg")
+def cli() -> None:
+    """Find DNA copy-number changes in log-ratio profiles, and compare the methods that do."""
+
+
+def run(arguments: list[str]) -> int:
+    """Run one command and return its exit status."""
+    try:
+        return int(cli.main(arguments, "cnseg", standalone_mode=False) or 0)
+    except click.exceptions.NoArgsIsHelpError as error:
+        error.show()
+        return BAD_INPUT
+    except click.ClickException as error:
+        return _complain(error.format_message())
+    except CnsegError as error:
+        return _complain(str(error))
+    except OSError as error:
+        cause = error.strerror or str(error)
+        return _complain(f"{error.filename}: {cause}" if error.filename else cause)
+    except (KeyboardInterrupt, click.Abort):
+        print("cnseg: interrupted", file=sys.stderr)
+        return INTERRUPTED
+
+
+def _complain(message: str) -> int:
+    print(f"cnseg: error: {printable(message)}", file=sys.stderr)
+    return BAD_INPUT
+
+
+class _Notices(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        print(f"cnseg: {printable(record.getMessage())}", file=sys.stderr)
+
+
+def main() -> NoReturn:
+    logger = logging.getLogger("cnseg")
+    logger.addHandler(_Notices())
+    logger.setLevel(logging.INFO)
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # a batch scheduler's time limit
+    status = run(sys.argv[1:])
+    if status == INTERRUPTED:
+        os._exit(status)  # a normal exit would wait for the kernels that are still running
+    sys.exit(status)

@@ -1,0 +1,1 @@
+"""What a plugin implements. Plugins import these names from `cnseg.plugin`."""

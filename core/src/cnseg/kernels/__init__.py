@@ -1,0 +1,1 @@
+"""Compiled helpers that several methods need. Plugins reach them through `cnseg.plugin`."""

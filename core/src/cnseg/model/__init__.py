@@ -1,0 +1,1 @@
+"""The data model: plain, immutable arrays that every other layer shares."""

@@ -1,0 +1,48 @@
+"""Array types, and the robust statistics that every layer uses."""
+
+from typing import Any, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.float64]
+Indices = NDArray[np.int64]
+Mask = NDArray[np.bool_]
+Calls = NDArray[np.int8]
+Columns = dict[str, Any]
+"""A table, as equally long arrays or lists by column name."""
+
+Array = TypeVar("Array", bound=NDArray[Any])
+
+MAD_TO_SD = 1.482602218505602
+
+
+def read_only(array: Array) -> Array:
+    """A contiguous view that a plugin cannot write to."""
+    view: Any = np.ascontiguousarray(array).view()
+    view.flags.writeable = False
+    return view  # type: ignore[no-any-return]
+
+
+def median(values: Floats) -> float:
+    """As `np.median`, several times faster; 0 for no values."""
+    if not len(values):
+        return 0.0
+    middle = len(values) // 2
+    parted = np.partition(values, middle)
+    return float(
+        parted[middle] if len(values) % 2 else (parted[middle] + parted[:middle].max()) / 2
+    )
+
+
+def mad(values: Floats) -> float:
+    """The median absolute deviation, scaled to estimate a Gaussian SD."""
+    return MAD_TO_SD * median(np.abs(values - median(values)))
+
+
+def segment_means(values: Floats, weights: Floats | None, bounds: Indices) -> Floats:
+    """The (weighted) mean of each `values[bounds[i]:bounds[i + 1]]`."""
+    starts = bounds[:-1]
+    if weights is None:
+        return np.add.reduceat(values, starts) / (bounds[1:] - starts)
+    return np.add.reduceat(values * weights, starts) / np.add.reduceat(weights, starts)

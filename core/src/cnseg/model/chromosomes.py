@@ -1,0 +1,30 @@
+"""What chromosome names mean: their order, their aliases, and which are X and Y."""
+
+import re
+from functools import lru_cache
+
+_AFTER_THE_NUMBERS = {"X": 1, "Y": 2, "M": 3, "MT": 3}
+_HUMAN_AUTOSOMES = 22
+
+
+def bare_name(chromosome: str) -> str:
+    """The name without `chr`, case or leading zeros: equal for two spellings of one chromosome."""
+    name = re.sub(r"^CHR(OMOSOME|OM)?[_ ]?(?=.)", "", chromosome.strip().upper())
+    return name.lstrip("0") or "0" if name.isdecimal() else name
+
+
+def natural_order(chromosome: str) -> tuple[int, list[str]]:
+    """A sort key: 2 before 10, then X, Y, M and any others."""
+    name = bare_name(chromosome)
+    parts = [part.zfill(20) if part.isdecimal() else part for part in re.split(r"(\d+)", name)]
+    return (0 if name[:1].isdecimal() else _AFTER_THE_NUMBERS.get(name, 4)), parts
+
+
+@lru_cache(maxsize=64)
+def standard_names(chromosomes: tuple[str, ...]) -> tuple[str, ...]:
+    """Bare names, with 23 and 24 as X and Y in a genome that is numbered like the human one."""
+    names = [bare_name(chromosome) for chromosome in chromosomes]
+    numbers = {int(name) for name in names if name.isdecimal()}
+    numbered_like_human = _HUMAN_AUTOSOMES in numbers and max(numbers) <= _HUMAN_AUTOSOMES + 2
+    aliases = {"23": "X", "24": "Y"} if numbered_like_human and "X" not in names else {}
+    return tuple(aliases.get(name, name) for name in names)

@@ -1,0 +1,130 @@
+"""Samples as they were read, and the clean profile that methods are given."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from cnseg.model.arrays import Floats, Indices, Mask, mad
+from cnseg.model.chromosomes import standard_names
+
+MIN_NOISE = 1e-6
+"""The noise of constant data: small, but safe to divide by."""
+
+
+@dataclass(frozen=True, eq=False)
+class Probes:
+    """Where probes lie, in genome order, one to a position. Samples on one array share this."""
+
+    chromosomes: tuple[str, ...]
+    """Names as they were read. A chromosome that is split into arms appears once for each."""
+    offsets: Indices
+    """Chromosome `i` is the probes `offsets[i]:offsets[i + 1]`, and is never empty."""
+    start: Indices
+    end: Indices
+    """1-based and inclusive, like `start`."""
+    gc: Floats | None = None
+
+    def __len__(self) -> int:
+        return len(self.start)
+
+    @property
+    def standard_names(self) -> tuple[str, ...]:
+        """`chromosomes` as 1, 2, ..., X, Y, however they were spelled."""
+        return standard_names(self.chromosomes)
+
+    @cached_property
+    def autosomal(self) -> Mask:
+        """For each chromosome, whether it is neither X nor Y."""
+        return np.array([name not in ("X", "Y") for name in self.standard_names], dtype=bool)
+
+    def chromosome_of(self, probes: Indices) -> Indices:
+        """For each probe index, an index into `chromosomes`."""
+        return self.offsets.searchsorted(probes, side="right") - 1
+
+    def chromosome_names(self, probes: Indices) -> NDArray[Any]:
+        return np.array(self.chromosomes, dtype=object)[self.chromosome_of(probes)]
+
+    def select(self, keep: Mask) -> "Probes":
+        """The probes in `keep`, without the chromosomes that this empties."""
+        counts = np.add.reduceat(keep, self.offsets[:-1], dtype=np.int64)
+        return Probes(
+            tuple(name for name, count in zip(self.chromosomes, counts, strict=True) if count),
+            np.concatenate(([0], np.cumsum(counts[counts > 0]))),
+            self.start[keep],
+            self.end[keep],
+            None if self.gc is None else self.gc[keep],
+        )
+
+
+@dataclass(frozen=True, eq=False)
+class Sample:
+    """One sample's log2 ratios, NaN where a probe has no usable value."""
+
+    name: str
+    probes: Probes
+    values: Floats
+    weights: Floats | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Profile:
+    """A whole genome as methods see it: in order, finite, read-only, and with no name."""
+
+    probes: Probes
+    values: Floats
+    weights: Floats | None = None
+    """Positive inverse variances with mean 1, or None where all probes count alike."""
+
+    def __len__(self) -> int:
+        return len(self.values)
+
+    @property
+    def offsets(self) -> Indices:
+        return self.probes.offsets
+
+    @property
+    def noise(self) -> float:
+        """The SD of one probe, as MAD(adjacent differences)/√2. Always positive."""
+        # Not a cached_property: before Python 3.12 its lock would serialise the threads.
+        if "_noise" not in self.__dict__:
+            self.__dict__["_noise"] = noise_sd(self.values)
+        return float(self.__dict__["_noise"])
+
+
+def noise_sd(values: Floats) -> float:
+    """The SD around a piecewise constant signal, which its steps barely affect. Always positive."""
+    steps = values[1:] - values[:-1]
+    spread = mad(steps)
+    if spread < MIN_NOISE and len(steps):  # heavy rounding makes most differences zero
+        spread = float(np.sqrt(np.mean(steps * steps)))
+    return max(spread / 2**0.5, MIN_NOISE)
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Cohort:
+    """Samples with distinct names, which need not share their probes."""
+
+    samples: Sequence[Sample]
+
+    def __len__(self) -> int:
+        return len(self.samples)
+
+    def __iter__(self) -> Iterator[Sample]:
+        return iter(self.samples)
+
+    def __getitem__(self, key: int | str) -> Sample:
+        if isinstance(key, str):
+            return {sample.name: sample for sample in self.samples}[key]
+        return self.samples[key]
+
+    @property
+    def names(self) -> list[str]:
+        return [sample.name for sample in self.samples]
+
+    def __repr__(self) -> str:
+        probes = max((len(sample.probes) for sample in self.samples), default=0)
+        return f"<Cohort: {len(self)} samples, up to {probes:,} probes>"

@@ -1,0 +1,1 @@
+"""One profile, start to finish: clean, segment, merge, call."""

@@ -1,0 +1,42 @@
+"""Centring: which of a sample's levels is the unaltered one."""
+
+import numpy as np
+
+from cnseg.model.arrays import Floats
+from cnseg.model.samples import Profile
+from cnseg.model.segments import Segments
+
+LEVEL_RADIUS = 0.07
+"""Segments this close to a level, in log2, belong to it."""
+RARE = 0.06
+"""Below a one-copy loss lie only homozygous deletions, and never this share of a genome."""
+RIVAL = 0.7
+"""A level with this share of the commonest one's probes is as good a candidate."""
+RIVAL_AT_ZERO = 0.4
+"""The same for a level at zero, where the lab's own normalisation put the baseline."""
+
+
+def unaltered_level(profile: Profile, segments: Segments) -> float:
+    """The commonest level of the autosomes, unless that is better read as a loss or a gain."""
+    autosomal = profile.probes.autosomal[profile.probes.chromosome_of(segments.bounds[:-1])]
+    if not autosomal.any():
+        return 0.0
+    order = segments.levels[autosomal].argsort()
+    levels = segments.levels[autosomal][order]
+    sizes = segments.sizes[autosomal][order]
+    shares = np.concatenate(([0.0], sizes.cumsum() / sizes.sum()))
+
+    def share_below(limits: Floats) -> Floats:
+        return shares[levels.searchsorted(limits)]
+
+    support = share_below(levels + LEVEL_RADIUS) - share_below(levels - LEVEL_RADIUS)
+    could_be_loss = share_below(levels - 2 * LEVEL_RADIUS) < RARE
+    at_zero = np.abs(levels) < LEVEL_RADIUS
+    commonest = int(support.argmax())
+    rivals = support >= np.where(at_zero, RIVAL_AT_ZERO, RIVAL) * support[commonest]
+    above = levels > levels[commonest] + 2 * LEVEL_RADIUS
+    rivals &= above if could_be_loss[commonest] else at_zero & ~could_be_loss
+    chosen = int(np.where(rivals, support, 0).argmax()) if rivals.any() else commonest
+
+    low, high = levels.searchsorted(levels[chosen] + np.array([-LEVEL_RADIUS, LEVEL_RADIUS]))
+    return float(levels[shares.searchsorted((shares[low] + shares[high]) / 2) - 1])

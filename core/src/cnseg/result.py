@@ -1,0 +1,78 @@
+"""A segmented cohort, as the library returns it."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from os import PathLike
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from cnseg.errors import CnsegError, suggestion
+from cnseg.model.segments import Fit
+from cnseg.results.folder import read_record, result_folder
+from cnseg.results.qc import qc_row
+from cnseg.results.segments import segment_columns
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Result:
+    fits: Sequence[Fit]
+    """One for each sample. In a result opened from a folder, each is read when asked for."""
+    config: Mapping[str, Any]
+    """The settings that made it."""
+
+    @cached_property
+    def segments(self) -> "pd.DataFrame":
+        """The table of `segments.tsv`."""
+        import pandas as pd
+
+        parts = [segment_columns(fit) for fit in self.fits]
+        table = pd.DataFrame({key: np.concatenate([p[key] for p in parts]) for key in parts[0]})
+        whole = table.columns.intersection(["copy_number", "start_earliest", "start_latest"])
+        return table.astype(dict.fromkeys(whole, "Int64")) if len(whole) else table
+
+    @cached_property
+    def qc(self) -> "pd.DataFrame":
+        """The table of `qc.tsv`."""
+        import pandas as pd
+
+        return pd.DataFrame([qc_row(fit) for fit in self.fits])
+
+    def __getitem__(self, sample: str) -> Fit:
+        names = []
+        for fit in self.fits:
+            if fit.name == sample:
+                return fit
+            names.append(fit.name)
+        raise CnsegError(f"no sample is named '{sample}'. {suggestion(sample, names)}")
+
+    def save(self, folder: str | PathLike[str], report: bool = True) -> None:
+        """Write the folder that `cnseg segment` writes."""
+        from cnseg.report.segment_page import write_segment_report
+        from cnseg.results.write import write_fits
+
+        with result_folder(Path(folder), self.config) as staging:
+            write_fits(staging, self.fits)
+            if report:
+                write_segment_report(staging / "report.html", self.fits, self.config)
+
+    def __repr__(self) -> str:
+        return f"<Result: {len(self.fits)} samples by {self.config.get('method')}>"
+
+
+def open_result(folder: str | PathLike[str]) -> Result:
+    """The result that `cnseg segment` or `Result.save` wrote."""
+    from cnseg.results.store import STORE, StoredFits
+
+    folder = Path(folder)
+    if not folder.is_dir():
+        raise CnsegError(f"{folder} is not a result folder")
+    config = read_record(folder)["config"]
+    if config["command"] != "segment":
+        raise CnsegError(f"{folder} holds the result of `cnseg {config['command']}`, not segments")
+    return Result(StoredFits(folder / STORE), config)
