@@ -1,0 +1,1 @@
+"""For those who write methods: a package to start from, the checks, and the reference."""
