@@ -1,0 +1,77 @@
+"""The horizontal axis of every picture: chromosomes end to end."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from cnseg.model.arrays import Indices
+from cnseg.model.chromosomes import bare_name, natural_order, standard_names
+from cnseg.model.samples import Probes
+
+
+@dataclass(frozen=True)
+class Region:
+    """Part of one chromosome, 1-based and inclusive."""
+
+    chromosome: str
+    start: int
+    end: int
+
+
+def extents(probes: Probes) -> list[Region]:
+    """What each chromosome or arm of a probe set covers, under its standard name."""
+    firsts = probes.offsets[:-1]
+    starts, ends = probes.start[firsts].tolist(), np.maximum.reduceat(probes.end, firsts).tolist()
+    return list(map(Region, probes.standard_names, starts, ends))
+
+
+@dataclass(frozen=True, eq=False)
+class GenomeAxis:
+    """Each chromosome from its first probe to its last. Base `p` covers `p + shift` to one more."""
+
+    regions: tuple[Region, ...]
+
+    @classmethod
+    def covering(cls, regions: Iterable[Region]) -> "GenomeAxis":
+        spans: dict[str, tuple[int, int]] = {}
+        for region in regions:
+            start, end = spans.get(region.chromosome, (region.start, region.end))
+            spans[region.chromosome] = min(start, region.start), max(end, region.end)
+        return cls(tuple(Region(name, *spans[name]) for name in sorted(spans, key=natural_order)))
+
+    @classmethod
+    def of(cls, *probe_sets: Probes) -> "GenomeAxis":
+        return cls.covering(region for probes in probe_sets for region in extents(probes))
+
+    @cached_property
+    def names(self) -> list[str]:
+        return [region.chromosome for region in self.regions]
+
+    @cached_property
+    def edges(self) -> Indices:
+        """Chromosome `i` lies between `edges[i]` and `edges[i + 1]`."""
+        return np.cumsum([0, *(region.end - region.start + 1 for region in self.regions)])
+
+    @cached_property
+    def shifts(self) -> dict[str, int]:
+        """By standard name, what to add to a position to place it on the axis."""
+        lefts = self.edges[:-1].tolist()
+        return {r.chromosome: left - r.start for r, left in zip(self.regions, lefts, strict=True)}
+
+    def name_of(self, chromosome: str) -> str:
+        """The axis's name for a chromosome however it is spelled, with 23 for X and 24 for Y."""
+        name = bare_name(chromosome)
+        return name if name in self.shifts else standard_names(("22", name))[1]
+
+    def place(self, chromosomes: Sequence[str], positions: ArrayLike) -> Indices:
+        """Where positions, each with its chromosome's name, lie on the axis."""
+        shift = {name: self.shifts[self.name_of(name)] for name in set(chromosomes)}
+        return np.array([shift[name] for name in chromosomes], np.int64) + np.asarray(positions)
+
+    def place_probes(self, probes: Probes) -> Indices:
+        """Where the middle of each probe lies on the axis."""
+        shifts = np.array([self.shifts[name] for name in probes.standard_names])
+        return shifts.repeat(np.diff(probes.offsets)) + (probes.start + probes.end) // 2

@@ -1,0 +1,39 @@
+"""The colours of every page and picture, which colour-blind readers can tell apart."""
+
+from cnseg.model.segments import Call
+
+INK = "#1c2530"
+MUTED = "#5d6875"
+RULE = "#d5dae0"
+BAND = "#f3f5f7"
+"""Behind every second chromosome."""
+PROBE = "#9aa3ad"
+NO_DATA = "#dcdcdc"
+GAIN = "#e08214"
+LOSS = "#4393c3"
+
+CALL_COLOURS = {
+    Call.DELETION: "#12367a",
+    Call.LOSS: LOSS,
+    Call.NEUTRAL: PROBE,
+    Call.GAIN: GAIN,
+    Call.AMPLIFICATION: "#a3200c",
+}
+"""Blue against orange for the direction, and darkness for the strength."""
+
+HEAT = (CALL_COLOURS[Call.DELETION], LOSS, "#ffffff", GAIN, CALL_COLOURS[Call.AMPLIFICATION])
+"""Evenly spaced stops of the diverging scale."""
+
+SERIES = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000000", "#999999")
+"""For methods or groups: Okabe and Ito's set, with grey for its yellow."""
+_MARKERS = "os^DvPX"
+_DASHES = ("-", "--", ":", "-.")
+
+
+def series_style(index: int) -> dict[str, str]:
+    """`color`, `marker` and `linestyle` that tell apart more series than there are colours."""
+    return {
+        "color": SERIES[index % len(SERIES)],
+        "marker": _MARKERS[index % len(_MARKERS)],
+        "linestyle": _DASHES[index // len(SERIES) % len(_DASHES)],
+    }
