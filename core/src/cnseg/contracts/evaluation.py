@@ -3,19 +3,42 @@
 from abc import abstractmethod
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import ClassVar
+from functools import cached_property
+from typing import ClassVar, Literal
 
 import numpy as np
 
 from cnseg.contracts.method import Method
-from cnseg.model.arrays import Floats
+from cnseg.model.arrays import Floats, Indices, read_only
 from cnseg.model.samples import Sample
 from cnseg.model.segments import Fit
 
 
 @dataclass(frozen=True, eq=False)
+class TrueSegments:
+    """A sample's truth as runs of one level, none of which crosses a chromosome's end."""
+
+    bounds: Indices
+    """Run `i` is the probes `bounds[i]:bounds[i + 1]`."""
+    levels: Floats
+    offsets: Indices
+    """The chromosomes' bounds."""
+
+    @classmethod
+    def of(cls, truth: Floats, offsets: Indices) -> "TrueSegments":
+        opens = np.ones(len(truth) + 1, dtype=bool)
+        opens[1:-1] = truth[1:] != truth[:-1]
+        opens[offsets] = True
+        bounds = np.flatnonzero(opens)
+        return cls(read_only(bounds), read_only(truth[bounds[:-1]]), read_only(offsets))
+
+
+@dataclass(frozen=True, eq=False)
 class Replicate:
-    """One draw from a suite: usually one sample, but a whole data set for cohort studies."""
+    """One draw from a suite: usually one sample, but a whole data set for cohort studies.
+
+    The harness drops probes with no value or no truth, so evaluators meet neither.
+    """
 
     samples: Sequence[Sample]
     truths: Sequence[Floats]
@@ -24,6 +47,13 @@ class Replicate:
     """What scores may be split by, such as the signal to noise."""
     extras: Mapping[str, np.ndarray] = field(default_factory=dict)
     """Further truth for this suite's own evaluators, such as each sample's class."""
+    tolerance: int = 2
+    """How many probes a breakpoint may be off, and still not count as an error."""
+
+    @cached_property
+    def true_segments(self) -> list[TrueSegments]:
+        pairs = zip(self.samples, self.truths, strict=True)
+        return [TrueSegments.of(truth, sample.probes.offsets) for sample, truth in pairs]
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,16 +64,41 @@ class Trial:
     fits: Sequence[Fit]
     """One for each sample."""
     seconds: float
+    """The method's processor time for all of them; NaN for an outside tool."""
     refit: Callable[[Sample], Fit]
     """The same method, for evaluators that segment something further."""
-    rng: np.random.Generator
-    """The same stream for every method on this replicate."""
+    seed: int
+
+    @cached_property
+    def rng(self) -> np.random.Generator:
+        """The same stream for every method on this replicate."""
+        return np.random.default_rng(self.seed)
+
+
+@dataclass(frozen=True)
+class Metric:
+    """How to read one of an evaluator's numbers."""
+
+    meaning: str = ""
+    better: Literal["higher", "lower"] | None = None
+    """Methods are ranked and tested only on metrics that have a direction."""
+    summary: Literal["median", "mean"] = "median"
+    """How replicates become one score."""
 
 
 class Suite(Method):
     """A source of profiles whose truth is known."""
 
     kind: ClassVar[str] = "suite"
+    default_replicates: ClassVar[int] = 100
+    evaluators: ClassVar[tuple[str, ...]] = ()
+    """The only evaluators that apply by default. Where none is named, every one is asked."""
+    headline: ClassVar[str] = "errors"
+    """The metric that ranks the leaderboard."""
+
+    def count(self, asked: int | None) -> int:
+        """How many replicates to run. It is called before any work, so it may check input."""
+        return asked or self.default_replicates
 
     @abstractmethod
     def simulate(self, index: int, rng: np.random.Generator) -> Replicate:
@@ -54,7 +109,18 @@ class Evaluator(Method):
     """Scores a method's result against the truth."""
 
     kind: ClassVar[str] = "evaluator"
+    metrics: ClassVar[Mapping[str, Metric]] = {}
+    """By name. One that is not listed has no direction, and is summarised by its median."""
+    reads_calls: ClassVar[bool] = True
+    """If not, one evaluation serves all the callers that leave the segments as they are."""
 
     @abstractmethod
     def evaluate(self, trial: Trial) -> Mapping[str, float]:
-        """Metrics by name, NaN where one is undefined; none if it does not apply to this trial."""
+        """Metrics by name, NaN where one is undefined; none if it does not apply to this trial.
+
+        A name such as `sensitivity@fpr=0.05` is one point on a curve of the metric `sensitivity`.
+        """
+
+    def unsegmented(self, replicate: Replicate, rng: np.random.Generator) -> Mapping[str, float]:
+        """The same metrics for the raw values, where they make a useful point of reference."""
+        return {}
