@@ -18,6 +18,8 @@ from cnseg.results.segments import segment_columns
 if TYPE_CHECKING:
     import pandas as pd
 
+    from cnseg.report.style import Picture
+
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Result:
@@ -60,6 +62,17 @@ class Result:
             write_fits(staging, self.fits)
             if report:
                 write_segment_report(staging / "report.html", self.fits, self.config)
+
+    def plot(self, output: str | PathLike[str] | None = None, **options: Any) -> "Picture":
+        """A matplotlib figure, which a notebook shows; `options` are those of `cnseg plot`."""
+        from cnseg.report.api import plot
+
+        return plot(self, output, **options)
+
+    def _repr_html_(self) -> str:
+        from cnseg.report.notebook import result_html
+
+        return result_html(self)
 
     def __repr__(self) -> str:
         return f"<Result: {len(self.fits)} samples by {self.config.get('method')}>"

@@ -1,5 +1,6 @@
 """The horizontal axis of every picture: chromosomes end to end."""
 
+import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -7,9 +8,14 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import ArrayLike
 
+from cnseg.errors import CnsegError, suggestion
 from cnseg.model.arrays import Indices
 from cnseg.model.chromosomes import bare_name, natural_order, standard_names
 from cnseg.model.samples import Probes
+
+_POSITION = r"(\d[\d,]{0,20}(?:\.\d+)?)\s*([kmg]?)b?"
+_RANGE = re.compile(rf"\s*{_POSITION}\s*(?:-|–|\.\.)\s*{_POSITION}\s*", re.IGNORECASE)
+_UNITS = {"": 1, "k": 10**3, "m": 10**6, "g": 10**9}
 
 
 @dataclass(frozen=True)
@@ -75,3 +81,35 @@ class GenomeAxis:
         """Where the middle of each probe lies on the axis."""
         shifts = np.array([self.shifts[name] for name in probes.standard_names])
         return shifts.repeat(np.diff(probes.offsets)) + (probes.start + probes.end) // 2
+
+    def find(self, text: str) -> Region:
+        """`chr8`, `chr8:1-2,000,000` or `8:1.5M-2M`, cut to what the chromosome's probes span."""
+        name, limits = text, None
+        if ":" in text and self.name_of(text) not in self.shifts:
+            name, limits = text.rsplit(":", 1)
+        if self.name_of(name) not in self.shifts:
+            hint = suggestion("", self.names)  # a near miss among numbers is no help
+            raise CnsegError(f"region '{text}': no probe lies on chromosome '{name}'. {hint}")
+        whole = self.regions[self.names.index(self.name_of(name))]
+        if limits is None:
+            return whole
+        if not (found := _RANGE.fullmatch(limits)):
+            raise CnsegError(f"region '{text}' is not written like chr8 or chr8:1-2000000")
+        start, end = _bases(found[1], found[2]), _bases(found[3], found[4])
+        if start > end:
+            raise CnsegError(f"region '{text}' ends before it starts")
+        if start > whole.end or end < whole.start:
+            span = f"{whole.start:,}-{whole.end:,}"
+            raise CnsegError(f"region '{text}' lies outside the probes, which span {span}")
+        return Region(whole.chromosome, max(start, whole.start), min(end, whole.end))
+
+    def window(self, region: Region | None) -> tuple[int, int]:
+        """The stretch of the axis that shows a region, or the whole genome."""
+        if region is None:
+            return 0, int(self.edges[-1])
+        shift = self.shifts[region.chromosome]
+        return region.start + shift, region.end + shift + 1
+
+
+def _bases(number: str, unit: str) -> int:
+    return round(float(number.replace(",", "")) * _UNITS[unit.lower()])

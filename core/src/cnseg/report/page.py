@@ -43,7 +43,7 @@ def image_url(figure: "Figure", format: str = "svg") -> str:
 
 
 def embedded_json(value: Any) -> Markup:
-    """JSON that no text in it can break out of a `<script>`. Arrays become lists; NaN is refused."""
+    """JSON whose text cannot end a `<script>`. Arrays become lists, and NaN is refused."""
     options: dict[str, Any] = {"separators": (",", ":"), "allow_nan": False}
     return htmlsafe_json_dumps(value, json.dumps, default=lambda array: array.tolist(), **options)
 

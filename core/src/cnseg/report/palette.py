@@ -23,6 +23,8 @@ CALL_COLOURS = {
 
 HEAT = (CALL_COLOURS[Call.DELETION], LOSS, "#ffffff", GAIN, CALL_COLOURS[Call.AMPLIFICATION])
 """Evenly spaced stops of the diverging scale."""
+HEAT_LIMIT = 1.0
+"""The distance from the baseline, in log2, at which that scale ends."""
 
 SERIES = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000000", "#999999")
 """For methods or groups: Okabe and Ito's set, with grey for its yellow."""

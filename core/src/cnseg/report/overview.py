@@ -1,0 +1,115 @@
+"""A cohort's segments on one genome axis: what the page and the plots both draw."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+import numpy as np
+
+from cnseg.model.arrays import Columns, Indices
+from cnseg.model.segments import Call, Fit
+from cnseg.report.genome import GenomeAxis, Region, extents
+from cnseg.results.segments import segment_columns
+
+_ALWAYS = ("start", "end", "probes", "log2", "level")
+DETAILS = ("copy_number", "start_p_value", "start_probability", "start_earliest", "start_latest")
+"""Columns of `segments.tsv` that only some results have."""
+
+
+@dataclass(frozen=True, eq=False)
+class Track:
+    """One sample without its probes, small enough to keep for a whole cohort."""
+
+    name: str
+    extents: list[Region]
+    segments: Columns
+
+    @classmethod
+    def of(cls, fit: Fit) -> "Track":
+        table, probes = segment_columns(fit), fit.profile.probes
+        start, end = table["start"], table["end"]
+        # Neighbours meet halfway, or a sparse array's breakpoints would look like missing data.
+        joined = ~fit.segments.opens_chromosome(fit.profile)[1:]
+        halfway = (end[:-1] + 1 + start[1:]) // 2
+        left, right = start.copy(), end + 1
+        left[1:][joined] = right[:-1][joined] = halfway[joined]
+        columns = {key: table[key] for key in _ALWAYS}
+        columns |= {key: np.array(table[key], dtype=float) for key in DETAILS if key in table}
+        columns |= {
+            "chromosome": probes.chromosome_of(fit.segments.bounds[:-1]),
+            "left": left,
+            "right": right,
+            "neutral": fit.baseline.neutral,
+            "call": fit.calls,
+        }
+        return cls(fit.name, extents(probes), columns)
+
+
+@dataclass(frozen=True, eq=False)
+class Frequencies:
+    """How many samples have each call, in steps along the axis."""
+
+    edges: Indices
+    """Step `i` lies between `edges[i]` and `edges[i + 1]`."""
+    counts: dict[Call, Indices]
+    """Gains include amplifications, and losses deletions."""
+    samples: Indices
+    """For each step, how many samples have probes on its chromosome."""
+
+
+@dataclass(frozen=True, eq=False)
+class Overview:
+    names: list[str]
+    axis: GenomeAxis
+    segments: Columns
+    """Every sample's, in order. `sample` and `chromosome` are indices into `names` and the axis;
+    `left` and `right` are on the axis; `start` and `end` are as in `segments.tsv`."""
+
+    @classmethod
+    def of(cls, tracks: Iterable[Track]) -> "Overview":
+        tracks = list(tracks)
+        axis = GenomeAxis.covering(region for track in tracks for region in track.extents)
+        index = {name: i for i, name in enumerate(axis.names)}
+        parts = []
+        for row, track in enumerate(tracks):
+            places = np.array([index[region.chromosome] for region in track.extents])
+            chromosome = places[track.segments["chromosome"]]
+            sample = np.full(len(chromosome), row)
+            parts.append(track.segments | {"chromosome": chromosome, "sample": sample})
+        segments = {
+            key: np.concatenate([p.get(key, np.full(len(p["call"]), np.nan)) for p in parts])
+            for key in dict.fromkeys(key for part in parts for key in part)
+        }
+        shifts = np.array(list(axis.shifts.values()))[segments["chromosome"]]
+        segments["left"] += shifts
+        segments["right"] += shifts
+        segments["height"] = segments["level"] - segments["neutral"]
+        return cls([track.name for track in tracks], axis, segments)
+
+    def painting_order(self) -> Indices:
+        """Segments from the least to the most altered.
+
+        A picture paints them all in this order, then the narrow ones again, widened to be seen.
+        So only a stronger event in the same pixel can cover a focal one.
+        """
+        called = self.segments["call"] != Call.NEUTRAL
+        return np.lexsort((np.abs(self.segments["height"]), called))
+
+    def frequencies(self) -> Frequencies:
+        left, right, calls = (self.segments[key] for key in ("left", "right", "call"))
+        altered = calls != Call.NEUTRAL
+        edges = np.unique(np.concatenate((self.axis.edges, left[altered], right[altered])))
+
+        def count(call: Call) -> Indices:
+            chosen = calls >= call if call > 0 else calls <= call
+            opened = np.sort(left[chosen]).searchsorted(edges[:-1], side="right")
+            return opened - np.sort(right[chosen]).searchsorted(edges[:-1], side="right")
+
+        size = len(self.axis.names)
+        pairs = np.unique(self.segments["sample"] * size + self.segments["chromosome"])
+        measured = np.bincount(pairs % size, minlength=size)
+        weakest_first = (Call.GAIN, Call.LOSS, Call.AMPLIFICATION, Call.DELETION)
+        return Frequencies(
+            edges,
+            {call: count(call) for call in weakest_first},
+            measured[self.axis.edges.searchsorted(edges[:-1], side="right") - 1],
+        )

@@ -1,0 +1,72 @@
+"""Which probes a picture shows when it cannot show all, and the range of values that it needs."""
+
+import numpy as np
+
+from cnseg.model.arrays import Floats, Indices
+from cnseg.model.segments import Fit
+
+FOCAL_PROBES = 50
+"""A segment keeps this many probes, or all that it has, however small its share."""
+RUN_LENGTHS = (1, 4, 16)
+STANDS_OUT = 4.5
+"""Standard errors from its segment's level at which a run may be an event that was missed."""
+
+_NOISE_MARGIN = 3.5
+_LEAST_REACH = 1.0
+_FURTHEST_DOWN, _FURTHEST_UP = 4.0, 6.0
+
+
+def shown_probes(fit: Fit, budget: int, first: int = 0, stop: int | None = None) -> Indices:
+    """Increasing indices of about `budget` of the probes `first:stop`, and one of every segment.
+
+    Most are evenly spaced, so the cloud keeps its true spread. The rest keep focal events in
+    sight: the probes of short segments, and runs that stand out from their segment.
+    """
+    stop = len(fit.profile) if stop is None else stop
+    if stop - first <= budget:
+        return np.arange(first, stop)
+    keep = np.zeros(stop - first, dtype=bool)
+    residuals = fit.segments.residuals(fit.profile)[first:stop] / fit.profile.noise
+    for length in RUN_LENGTHS:
+        keep[_outstanding_runs(residuals, length, budget // 4 // len(RUN_LENGTHS))] = True
+
+    bounds = np.unique(fit.segments.bounds.clip(first, stop)) - first
+    sizes = np.diff(bounds)
+    floors = np.minimum(sizes, _floor(sizes, budget // 2))
+    spare = max(budget - int(keep.sum()) - int(floors.sum()), 0)
+    counts = np.maximum(floors, sizes * spare // len(keep))
+    keep[_evenly_spaced(bounds, counts)] = True
+    return np.flatnonzero(keep) + first
+
+
+def value_range(fit: Fit) -> tuple[float, float]:
+    """Room for every level and its noise, short of letting one extreme flatten the rest."""
+    centre, margin = fit.baseline.level, _NOISE_MARGIN * fit.profile.noise
+    heights = fit.segments.levels - centre
+    down = min(max(margin - float(heights.min()), _LEAST_REACH), _FURTHEST_DOWN)
+    up = min(max(margin + float(heights.max()), _LEAST_REACH), _FURTHEST_UP)
+    return centre - down, centre + up
+
+
+def _floor(sizes: Indices, budget: int) -> int:
+    """The most probes, up to `FOCAL_PROBES`, that every segment can be promised."""
+    floor = FOCAL_PROBES
+    while floor > 1 and np.minimum(sizes, floor).sum() > budget:
+        floor //= 2
+    return floor
+
+
+def _outstanding_runs(residuals: Floats, length: int, budget: int) -> Indices:
+    """The probes of the runs that stand out most."""
+    starts = np.arange(0, len(residuals), length)
+    scores = np.abs(np.add.reduceat(residuals, starts) if length > 1 else residuals) / length**0.5
+    runs = np.flatnonzero(scores > STANDS_OUT)
+    runs = runs[np.argsort(-scores[runs])[: budget // length]]
+    return np.minimum(starts[runs, None] + np.arange(length), len(residuals) - 1).ravel()
+
+
+def _evenly_spaced(bounds: Indices, counts: Indices) -> Indices:
+    """`counts[i]` indices from each `bounds[i]:bounds[i + 1]`."""
+    rank = np.arange(counts.sum()) - (counts.cumsum() - counts).repeat(counts)
+    steps = (np.diff(bounds) / counts).repeat(counts)
+    return bounds[:-1].repeat(counts) + ((rank + 0.5) * steps).astype(np.int64)
