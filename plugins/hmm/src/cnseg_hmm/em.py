@@ -1,0 +1,193 @@
+"""EM for a Gaussian hidden Markov model whose states share one variance.
+
+Tables have a row for each state and a column for each probe, so that loops over probes vectorise.
+"""
+
+import math
+
+import numpy as np
+
+from cnseg.plugin import Floats, inline, kernel
+
+Settings = tuple[bool, int, float]
+"""Whether to follow aCGH's recursion; the most iterations; the tolerance."""
+Tables = tuple[Floats, Floats, Floats, Floats, Floats]
+"""Transitions; emissions, forward and posterior probabilities; flows, which times the transitions
+are the expected counts of moves."""
+FAST = {"contract", "reassoc"}
+
+START_SD = 0.1
+START_STAY = 0.99
+
+# These floors keep every product clear of underflow, and of the slow subnormal numbers.
+MIN_TRANSITION = 1e-20
+MIN_LOG_EMISSION = -100.0
+RESCALE_BELOW = 1e-20
+
+
+@kernel(fastmath=FAST)
+def fit(values: Floats, means: Floats, min_sd: float, settings: Settings) -> tuple[float, Floats]:
+    """The log-likelihood and each state's posterior. `means`, 2 to 5, are fitted in place."""
+    like_acgh, iterations, tolerance = settings
+    k, n = len(means), len(values)
+    start, moves = np.empty(k), np.empty((k, k))
+    for i in range(k):
+        start[i] = 1 / k
+        for j in range(k):
+            moves[i, j] = START_STAY if i == j else (1 - START_STAY) / (k - 1)
+    sd, best = max(START_SD, min_sd), -math.inf
+    emission, forward, posterior = np.empty((k, n)), np.empty((k, n)), np.empty((k, n))
+    nearest, flows = np.empty(n), np.empty((k, k))
+    tables = (moves, emission, forward, posterior, flows)
+
+    for _ in range(iterations):
+        likelihood = _emissions(values, means, sd, nearest, emission)
+        likelihood += _unrolled_forward(k, start, tables)
+        if not likelihood > best + tolerance:
+            break
+        best = likelihood
+        _unrolled_backward(k, like_acgh, tables)
+        for i in range(k):
+            # aCGH reads these probabilities as logarithms.
+            start[i] = math.exp(posterior[i, 0]) if like_acgh else posterior[i, 0] + MIN_TRANSITION
+        _update_moves(moves, flows)
+        sd = max(_update_means(values, posterior, means), min_sd)
+    return best, posterior
+
+
+@inline
+def _emissions(values: Floats, means: Floats, sd: float, nearest: Floats, out: Floats) -> float:
+    """Each probe's densities as shares of its highest. Returns the log of all that was left out."""
+    n, scale = len(values), -0.5 / (sd * sd)
+    for t in range(n):
+        nearest[t] = math.inf
+    for i in range(len(means)):
+        mean = means[i]
+        for t in range(n):
+            out[i, t] = square = (values[t] - mean) * (values[t] - mean)
+            nearest[t] = min(nearest[t], square)
+    for i in range(len(means)):
+        for t in range(n):
+            out[i, t] = _exp(max(scale * (out[i, t] - nearest[t]), MIN_LOG_EMISSION))
+    squares = 0.0
+    for t in range(n):
+        squares += nearest[t]
+    return scale * squares - n * math.log(math.sqrt(2 * math.pi) * sd)
+
+
+@inline
+def _exp(x: float) -> float:
+    """As exp(x/256)²⁵⁶, which vectorises. Good to nine digits above −10, and three at −100."""
+    x *= 1 / 256
+    power = 1 + x * (1 + x * (1 / 2 + x * (1 / 6 + x * (1 / 24 + x * (1 / 120 + x / 720)))))
+    for _ in range(8):
+        power *= power
+    return power
+
+
+@inline
+def _unrolled_forward(k: int, start: Floats, tables: Tables) -> float:
+    """A copy of the pass for each k: with k constant, the compiler unrolls its inner loops."""
+    if k == 2:
+        return _forward(2, start, tables)
+    if k == 3:
+        return _forward(3, start, tables)
+    if k == 4:
+        return _forward(4, start, tables)
+    return _forward(5, start, tables)
+
+
+@inline
+def _unrolled_backward(k: int, like_acgh: bool, tables: Tables) -> None:
+    if k == 2:
+        _backward(2, like_acgh, tables)
+    elif k == 3:
+        _backward(3, like_acgh, tables)
+    elif k == 4:
+        _backward(4, like_acgh, tables)
+    else:
+        _backward(5, like_acgh, tables)
+
+
+@kernel(fastmath=FAST, forceinline=True)
+def _forward(k: int, start: Floats, tables: Tables) -> float:
+    """The log-likelihood. A column that grows too small is rescaled, with its emissions."""
+    moves, emission, forward, _, _ = tables
+    log_scale = total = 0.0
+    for j in range(k):
+        forward[j, 0] = start[j] * emission[j, 0]
+    for t in range(1, emission.shape[1]):
+        total = 0.0
+        for j in range(k):
+            arriving = forward[0, t - 1] * moves[0, j]
+            for i in range(1, k):
+                arriving += forward[i, t - 1] * moves[i, j]
+            forward[j, t] = arriving * emission[j, t]
+            total += forward[j, t]
+        if total < RESCALE_BELOW:
+            for j in range(k):
+                forward[j, t] /= total
+                emission[j, t] /= total
+            log_scale, total = log_scale + math.log(total), 1.0
+    return log_scale + math.log(total)
+
+
+@kernel(fastmath=FAST, forceinline=True)
+def _backward(k: int, like_acgh: bool, tables: Tables) -> None:
+    """Fills the posterior and the flows."""
+    moves, emission, forward, posterior, flows = tables
+    backward, ahead = np.empty(k), np.empty(k)
+    for i in range(k):
+        backward[i] = 1.0
+        for j in range(k):
+            flows[i, j] = 0.0
+    for t in range(emission.shape[1] - 1, -1, -1):
+        evidence = 0.0
+        for j in range(k):
+            evidence += forward[j, t] * backward[j]
+        share = 1 / evidence
+        for j in range(k):
+            posterior[j, t] = forward[j, t] * backward[j] * share
+        if t == 0:
+            break
+        for j in range(k):
+            explained = emission[j, t] * backward[j]
+            ahead[j] = backward[j] if like_acgh else explained
+            for i in range(k):
+                flows[i, j] += forward[i, t - 1] * (explained * share)
+        total = 0.0
+        for i in range(k):
+            leaving = moves[i, 0] * ahead[0]
+            for j in range(1, k):
+                leaving += moves[i, j] * ahead[j]
+            # aCGH explains probe t by the state that is left, not the one that is entered.
+            backward[i] = leaving * emission[i, t] if like_acgh else leaving
+            total += backward[i]
+        if not RESCALE_BELOW < total < 1 / RESCALE_BELOW:
+            for i in range(k):
+                backward[i] /= total
+
+
+@inline
+def _update_moves(moves: Floats, flows: Floats) -> None:
+    for i in range(len(moves)):
+        leaving = 0.0
+        for j in range(len(moves)):
+            leaving += flows[i, j] * moves[i, j]
+        for j in range(len(moves)):
+            moves[i, j] = max(flows[i, j] * moves[i, j] / leaving, MIN_TRANSITION)
+
+
+@inline
+def _update_means(values: Floats, posterior: Floats, means: Floats) -> float:
+    """Returns the SD about the old means, as aCGH has it."""
+    squares = 0.0
+    for i in range(len(means)):
+        mean, weight, shift = means[i], 0.0, 0.0
+        for t in range(len(values)):
+            residual = values[t] - mean
+            weight += posterior[i, t]
+            shift += posterior[i, t] * residual
+            squares += posterior[i, t] * residual * residual
+        means[i] += shift / weight
+    return math.sqrt(squares / len(values))
