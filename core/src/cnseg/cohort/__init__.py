@@ -1,0 +1,1 @@
+"""What comes after segmentation: association, classification and concordance."""

@@ -1,0 +1,166 @@
+"""Which probes differ between two groups (Willenbrock and Fridlyand 2005, sections 2.2 and 3.3)."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from functools import cached_property, partial
+from itertools import chain
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from cnseg.cohort import adjust, regional, ttest
+from cnseg.cohort.analysis import Analysis
+from cnseg.cohort.instability import Alterations
+from cnseg.cohort.options import AssociationOptions
+from cnseg.cohort.study import Study
+from cnseg.errors import CnsegError
+from cnseg.model.arrays import Columns, Floats, Mask
+from cnseg.model.samples import Probes, Sample
+from cnseg.model.segments import Segments
+from cnseg.pipeline.clean import to_profile
+from cnseg.pipeline.run import Pipeline
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Association(Analysis):
+    study: Study
+    settings: AssociationOptions
+    statistics: Floats
+    """For each probe of the study's grid; NaN where it could not be tested."""
+    unsegmented: Floats
+    """The same, but before the statistic itself was segmented."""
+    p_adjusted: Floats
+    tallied: Alterations | None
+    """Given if the test itself had to segment the samples."""
+
+    @property
+    def significant(self) -> Mask:
+        return self.p_adjusted <= self.settings.alpha
+
+    @cached_property
+    def probes(self) -> pd.DataFrame:
+        """The table of `probes.tsv`."""
+        return self._positions.assign(statistic=self.statistics, p_adjusted=self.p_adjusted)
+
+    @cached_property
+    def regions(self) -> pd.DataFrame:
+        """Runs of significant probes in one direction, best first. Untested probes end no run."""
+        tested = self.probes.dropna(subset="statistic")
+        side = np.sign(tested["statistic"]) * (tested["p_adjusted"] <= self.settings.alpha)
+        opens = (side != side.shift()) | (tested["chromosome"] != tested["chromosome"].shift())
+        runs = tested.assign(size=tested["statistic"].abs(), run=opens.cumsum())[side != 0]
+        grouped = runs.groupby("run")
+        peaks = runs.loc[grouped["size"].idxmax()].set_index("run")
+        regions = peaks.assign(
+            start=grouped["start"].min(),
+            end=grouped["end"].max(),
+            probes=grouped.size(),
+            direction=np.where(peaks["statistic"] > 0, "higher", "lower"),
+            peak=peaks["start"],
+        ).sort_values("size", ascending=False, kind="stable", ignore_index=True)
+        where = ["chromosome", "start", "end", "probes"]
+        return regions[[*where, "direction", "statistic", "p_adjusted", "peak"]]
+
+    @cached_property
+    def frequencies(self) -> pd.DataFrame:
+        """For each probe, the share of each group with a gain and with a loss."""
+        return self._positions.join(self._alterations.frequencies())
+
+    @cached_property
+    def samples(self) -> pd.DataFrame:
+        """Each sample's class, breakpoints and share of altered probes."""
+        return self._alterations.samples()
+
+    @cached_property
+    def instability(self) -> pd.DataFrame:
+        """The columns of `samples`, compared between the groups."""
+        return self._alterations.comparison()
+
+    @property
+    def left_out(self) -> Mapping[str, str]:
+        """The samples in neither group, each with the reason."""
+        return self.study.groups.left_out
+
+    @property
+    def config(self) -> dict[str, Any]:
+        return {"command": "associate", **self.settings.model_dump(mode="json")}
+
+    def tables(self) -> Mapping[str, pd.DataFrame | Columns]:
+        names = ("probes", "regions", "frequencies", "samples", "instability")
+        left_out = self.study.groups.left_out_columns
+        return {name: getattr(self, name) for name in names} | {"left_out": left_out}
+
+    def write_report(self, path: Path) -> None:
+        from cnseg.report.association_page import write_association_report
+
+        write_association_report(path, self)
+
+    def __repr__(self) -> str:
+        found = f"{self.significant.sum():,} significant probes"
+        return f"<Association with {self.study.groups.trait}: {found}>"
+
+    @cached_property
+    def _positions(self) -> pd.DataFrame:
+        probes = self.study.grid.probes
+        names = probes.chromosome_names(np.arange(len(probes)))
+        return pd.DataFrame({"chromosome": names, "start": probes.start, "end": probes.end})
+
+    @cached_property
+    def _alterations(self) -> Alterations:
+        if self.tallied:
+            return self.tallied
+        alterations = Alterations(self.study)
+        for stages in self.study.stages():
+            alterations.add(stages)
+        return alterations
+
+
+def find_association(study: Study, settings: AssociationOptions) -> Association:
+    tallied = Alterations(study) if settings.on == "segments" else None
+    values = study.matrix(_segmented_values(study, tallied)) if tallied else study.raw_values()
+    cases = study.groups.cases
+    statistics = unsegmented = ttest.t_statistics(values, cases[None])[0]
+    if np.isnan(statistics).all():
+        raise CnsegError(
+            f"no probe can be tested: none both varies and has {ttest.SMALLEST_GROUP} values in "
+            "each group"
+        )
+    labellings = ttest.shuffles(cases, settings.permutations, np.random.default_rng(settings.seed))
+
+    if settings.on == "statistic":
+        segmenter = regional.StatisticSegmenter(
+            study.grid.probes, partial(_segments_alone, study.pipeline)
+        )
+        statistics = segmenter.per_probe(unsegmented)
+        batches = study.map(segmenter, regional.permuted_statistics(values, labellings))
+        permuted = study.display.track(chain.from_iterable(batches), len(labellings), "permuting")
+        maxima, p_values = regional.null_distribution(statistics, permuted)
+    elif settings.adjust == "fdr":
+        p_values = adjust.student_p(statistics, ttest.value_counts(values))
+    else:
+        maxima = ttest.largest_statistics(values, labellings)
+
+    if settings.adjust == "fdr":
+        p_adjusted = adjust.false_discovery_rates(p_values)
+    else:
+        k = settings.k if settings.adjust == "gfwer" else 0
+        p_adjusted = adjust.augmented(statistics, adjust.max_t(statistics, maxima), k)
+    return Association(study, settings, statistics, unsegmented, p_adjusted, tallied)
+
+
+def _segmented_values(study: Study, alterations: Alterations) -> Iterator[tuple[Probes, Floats]]:
+    """As in the paper: before merging, and smoothed where the method smooths."""
+    for stages in study.stages():
+        alterations.add(stages)
+        segments = stages.segmented
+        smoothed = segments.smoothed
+        yield (
+            stages.final.profile.probes,
+            segments.per_probe(segments.levels) if smoothed is None else smoothed,
+        )
+
+
+def _segments_alone(pipeline: Pipeline, sample: Sample) -> Segments:
+    return pipeline.segment(to_profile(sample))

@@ -1,0 +1,111 @@
+"""How well copy number predicts a trait (Willenbrock and Fridlyand 2005, Fig. 7)."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from cnseg.cohort.analysis import Analysis
+from cnseg.cohort.dlda import leave_one_out
+from cnseg.cohort.options import ClassificationOptions
+from cnseg.cohort.study import Study
+from cnseg.model.arrays import Columns, Floats, Mask
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Classification(Analysis):
+    study: Study
+    settings: ClassificationOptions
+    called_case: Mapping[tuple[str, int], Mask]
+    """By kind of values and number of probes: what each sample was called when left out."""
+
+    @property
+    def majority_error(self) -> float:
+        """The error of always naming the larger group."""
+        share = float(self.study.groups.cases.mean())
+        return min(share, 1 - share)
+
+    @cached_property
+    def errors(self) -> pd.DataFrame:
+        """The table of `errors.tsv`."""
+        cases = self.study.groups.cases
+        return pd.DataFrame(
+            {
+                "values": kind,
+                "probes": count,
+                "error": np.mean(called != cases),
+                "case_error": np.mean(~called[cases]),
+                "control_error": np.mean(called[~cases]),
+                "majority_error": self.majority_error,
+            }
+            for (kind, count), called in self.called_case.items()
+        )
+
+    @cached_property
+    def predictions(self) -> pd.DataFrame:
+        """The table of `predictions.tsv`."""
+        groups = self.study.groups
+        known = pd.DataFrame({"sample": groups.samples, "class": groups.classes(groups.cases)})
+        parts = [
+            known.assign(values=kind, probes=count, predicted=groups.classes(called))
+            for (kind, count), called in self.called_case.items()
+        ]
+        return pd.concat(parts, ignore_index=True)
+
+    @property
+    def error_curves(self) -> pd.DataFrame:
+        """The errors, with a row for each number of probes and a column for each kind of values."""
+        curves = self.errors.pivot(index="probes", columns="values", values="error")
+        return curves[self.errors["values"].unique()].rename_axis(columns=None).reset_index()
+
+    @property
+    def left_out(self) -> Mapping[str, str]:
+        """The samples in neither group, each with the reason."""
+        return self.study.groups.left_out
+
+    @property
+    def config(self) -> dict[str, Any]:
+        return {"command": "classify", **self.settings.model_dump(mode="json")}
+
+    def tables(self) -> Mapping[str, pd.DataFrame | Columns]:
+        left_out = self.study.groups.left_out_columns
+        return {"errors": self.errors, "predictions": self.predictions, "left_out": left_out}
+
+    def write_report(self, path: Path) -> None:
+        from cnseg.report.classification_page import write_classification_report
+
+        write_classification_report(path, self)
+
+    def __repr__(self) -> str:
+        groups = self.study.groups
+        return f"<Classification of {len(groups.samples)} samples by {groups.trait}>"
+
+
+def cross_validate(study: Study, settings: ClassificationOptions) -> Classification:
+    counts = sorted({min(count, len(study.grid.probes)) for count in settings.top})
+    called_case = {
+        (kind, count): called
+        for kind, values in _kinds_of_values(study)
+        for count, called in zip(
+            counts, leave_one_out(values, study.groups.cases, counts).T, strict=True
+        )
+    }
+    return Classification(study, settings, called_case)
+
+
+def _kinds_of_values(study: Study) -> Iterator[tuple[str, Floats]]:
+    """One matrix, rewritten for each kind. No sample's segments depend on a class or another."""
+    steps = [
+        [(segments.levels, segments.sizes) for segments in (s.segmented, s.merged.segments)]
+        for s in study.stages()
+    ]
+    values = study.raw_values()
+    yield "raw", values
+    for stage, kind in enumerate(("segmented", "merged")[: 1 + study.merges]):
+        for row, of_sample in zip(values, steps, strict=True):
+            row[~np.isnan(row)] = np.repeat(*of_sample[stage])
+        yield kind, values

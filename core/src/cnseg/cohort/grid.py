@@ -1,0 +1,73 @@
+"""One set of probes for samples that need not share theirs."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+import numpy as np
+
+from cnseg.errors import CnsegError
+from cnseg.model.arrays import Indices
+from cnseg.model.chromosomes import natural_order
+from cnseg.model.samples import Probes
+
+MOST_PROBES_FOR_EACH_MEASURED = 20
+"""Samples whose joint probes outnumber the largest sample's by more have too little in common."""
+
+_POSITION_BITS = 42
+
+
+class ProbeKeys:
+    """A number for each probe, equal where chromosome and start are, however spelled."""
+
+    def __init__(self) -> None:
+        self._codes: dict[str, int] = {}
+        self._spellings: dict[int, str] = {}
+
+    def __call__(self, probes: Probes) -> Indices:
+        codes = [self._codes.setdefault(name, len(self._codes)) for name in probes.standard_names]
+        self._spellings = dict(zip(codes, probes.chromosomes, strict=True)) | self._spellings
+        return (np.array(codes) << _POSITION_BITS).repeat(np.diff(probes.offsets)) + probes.start
+
+    def probes(self, keys: Indices, ends: Indices) -> tuple[Probes, Indices]:
+        """The probes of increasing `keys` in genome order, and each key's index among them."""
+        in_order = [self._codes[name] for name in sorted(self._codes, key=natural_order)]
+        codes, starts = np.divmod(keys, 2**_POSITION_BITS)
+        order = np.argsort(in_order)[codes].argsort(kind="stable")
+        offsets = np.append(0, np.bincount(codes)[in_order].cumsum())
+        names = tuple(self._spellings[code] for code in in_order)
+        return Probes(names, offsets, starts[order], ends[order]), order.argsort()
+
+
+@dataclass(frozen=True, eq=False)
+class Grid:
+    probes: Probes
+    """Every probe that any sample has."""
+    _key_of: ProbeKeys
+    _keys: Indices
+    _columns: Indices
+
+    @classmethod
+    def covering(cls, probe_sets: Iterable[Probes]) -> "Grid":
+        key_of, previous, largest = ProbeKeys(), None, 0
+        keys = ends = np.zeros(0, dtype=np.int64)
+        for probes in probe_sets:
+            if probes is previous:
+                continue
+            previous, largest = probes, max(largest, len(probes))
+            keys, ends = np.append(keys, key_of(probes)), np.append(ends, probes.end)
+            order = keys.argsort(kind="stable")  # which merges sorted runs in linear time
+            first = order[np.diff(keys[order], prepend=-1) > 0]
+            keys, ends = keys[first], ends[first]
+            if len(keys) > MOST_PROBES_FOR_EACH_MEASURED * largest:
+                raise CnsegError(
+                    f"the samples share too few probes to compare: they have over {len(keys):,} "
+                    f"positions between them, but at most {largest:,} each"
+                )
+        probes, columns = key_of.probes(keys, ends)
+        return cls(probes, key_of, keys, columns)
+
+    def columns(self, probes: Probes) -> Indices | slice:
+        """Where some of the covered probes lie among all."""
+        if len(probes) == len(self.probes) and probes.standard_names == self.probes.standard_names:
+            return slice(None)
+        return self._columns[self._keys.searchsorted(self._key_of(probes))]

@@ -1,0 +1,72 @@
+"""How altered each group's genomes are, and where (the 2005 paper, section 5)."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from cnseg.callers.papers import LevelCaller, ThresholdCaller
+from cnseg.cohort.study import Stages, Study
+from cnseg.model.arrays import Calls
+from cnseg.model.segments import Fit
+
+PAPER_MADS = 2.5
+"""The paper's threshold on real data."""
+
+
+class Alterations:
+    """Tallies samples as they are segmented, in the order of the study's groups."""
+
+    def __init__(self, study: Study) -> None:
+        self._study = study
+        self._rows: list[dict[str, Any]] = []
+        # By group, with the controls first, and by probe.
+        self._gained, self._lost, self._measured = np.zeros((3, 2, len(study.grid.probes)))
+
+    def add(self, stages: Stages) -> None:
+        fit, merged = stages.final, stages.merged
+        group, calls = int(self._study.groups.cases[len(self._rows)]), fit.probe_calls
+        columns = self._study.grid.columns(fit.profile.probes)
+        self._gained[group, columns] += calls > 0
+        self._lost[group, columns] += calls < 0
+        self._measured[group, columns] += 1
+
+        row: dict[str, Any] = {"breakpoints": len(stages.segmented.breakpoints(fit.profile))}
+        if self._study.merges:
+            row["breakpoints_merged"] = len(merged.breakpoints)
+        row["altered"] = _share_altered(fit, calls)
+        for caller in (ThresholdCaller(mads=PAPER_MADS, on="probes"), LevelCaller()):
+            called = caller.call(merged.profile, merged.segments, merged.baseline)
+            row[f"altered_{caller.name}"] = _share_altered(merged, called)
+        self._rows.append(row)
+
+    def frequencies(self) -> pd.DataFrame:
+        """For each probe, the share of each group's measured samples that gain or lose it."""
+        with np.errstate(invalid="ignore"):
+            gain, loss = self._gained / self._measured, self._lost / self._measured
+        shares = {"case_gain": gain[1], "case_loss": loss[1]}
+        return pd.DataFrame(shares | {"control_gain": gain[0], "control_loss": loss[0]})
+
+    def samples(self) -> pd.DataFrame:
+        groups = self._study.groups
+        names = pd.DataFrame({"sample": groups.samples, "class": groups.classes(groups.cases)})
+        return names.join(pd.DataFrame(self._rows))
+
+    def comparison(self) -> pd.DataFrame:
+        """For each measure, the groups' medians and the two-sided rank-sum test."""
+        from scipy.stats import mannwhitneyu
+
+        rows, cases = [], self._study.groups.cases
+        for measure, values in pd.DataFrame(self._rows).items():
+            groups = values[cases], values[~cases]
+            p_value = mannwhitneyu(*groups).pvalue if values.nunique() > 1 else 1.0
+            rows.append((measure, groups[0].median(), groups[1].median(), p_value))
+        return pd.DataFrame(rows, columns=["measure", "case_median", "control_median", "p_value"])
+
+
+def _share_altered(fit: Fit, calls: Calls) -> float:
+    """Of the autosomal probes, if there are any. `calls` are by segment or by probe."""
+    probes = fit.profile.probes
+    by_probe = calls if len(calls) == len(probes) else fit.segments.per_probe(calls)
+    counted = probes.autosomal.repeat(np.diff(probes.offsets))
+    return float(np.mean((by_probe[counted] if counted.any() else by_probe) != 0))

@@ -1,0 +1,139 @@
+"""Two groups of samples on one set of probes: what association and classification start from."""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
+from typing import Any
+
+import numpy as np
+
+from cnseg.cohort.grid import Grid
+from cnseg.cohort.groups import Groups, find_groups
+from cnseg.cohort.options import TraitOptions
+from cnseg.cohort.sheet import SheetLike, read_sheet
+from cnseg.errors import CnsegError
+from cnseg.jobs.base import Display
+from cnseg.model.arrays import Floats
+from cnseg.model.samples import Probes, Sample
+from cnseg.model.segments import Fit, Segments
+from cnseg.pipeline.clean import to_profile
+from cnseg.pipeline.run import Pipeline
+from cnseg.result import Result
+from cnseg.workers import start_workers
+
+
+@dataclass(frozen=True, eq=False)
+class Stages:
+    """One sample, at the points of the pipeline that the 2005 paper compares."""
+
+    segmented: Segments
+    """Before merging."""
+    merged: Fit
+    """Before the filter."""
+    final: Fit
+
+
+@dataclass(frozen=True, eq=False)
+class Study:
+    groups: Groups
+    settings: TraitOptions
+    instances: Mapping[str, Any]
+    """Methods that stand in for those that `settings` name."""
+    display: Display
+    source: Sequence[Sample] | Result
+    rows: Sequence[int]
+    """Where in `source` each of the groups' samples is."""
+
+    @classmethod
+    def of(
+        cls,
+        source: Iterable[Sample] | Result,
+        phenotypes: SheetLike,
+        settings: TraitOptions,
+        instances: Mapping[str, Any],
+        display: Display,
+    ) -> "Study":
+        if isinstance(source, Result):
+            names = [fit.name for fit in source.fits]
+        else:
+            source = list(_sharing_probes(source))
+            names = [sample.name for sample in source]
+        row_of = {name: row for row, name in enumerate(names)}
+        if not names or len(row_of) < len(names):
+            raise CnsegError("a cohort needs samples, each with a name of its own")
+        sheet = read_sheet(phenotypes, settings.trait, names)
+        groups = find_groups(sheet, names, settings.contrast, settings.smallest_group)
+        return cls(
+            groups, settings, instances, display, source, [row_of[n] for n in groups.samples]
+        )
+
+    @cached_property
+    def pipeline(self) -> Pipeline:
+        return self.settings.pipeline(**self.instances)
+
+    @property
+    def merges(self) -> bool:
+        """Whether there are segments both before and after merging. A result has only its last."""
+        return not isinstance(self.source, Result) and self.pipeline.merger is not None
+
+    @cached_property
+    def grid(self) -> Grid:
+        return Grid.covering(sample.probes for sample in self.samples())
+
+    def samples(self) -> Iterator[Sample]:
+        for row in self.rows:
+            if isinstance(self.source, Result):
+                fit = self.source.fits[row]
+                yield Sample(fit.name, fit.profile.probes, fit.profile.values)
+            else:
+                yield self.source[row]
+
+    def stages(self) -> Iterable[Stages]:
+        """They are made as they are asked for, so that a large cohort's need not all be kept."""
+        if isinstance(self.source, Result):
+            fits = map(self.source.fits.__getitem__, self.rows)
+            return (Stages(fit.segments, fit, fit) for fit in fits)
+        stages = self.map(partial(_through, self.pipeline), self.samples())
+        return self.display.track(stages, len(self.rows), "segmenting")
+
+    def map(self, task: Callable[[Any], Any], items: Iterable[Any]) -> Iterator[Any]:
+        with start_workers(self.settings.jobs, self.settings.cluster) as workers:
+            yield from workers.map(task, items)
+
+    def matrix(self, rows: Iterable[tuple[Probes, Floats]]) -> Floats:
+        """Samples × probes, from each sample's values on its own probes; NaN for the others."""
+        values = np.full((len(self.rows), len(self.grid.probes)), np.nan)
+        for row, (probes, given) in enumerate(rows):
+            values[row, self.grid.columns(probes)] = given
+        return values
+
+    def raw_values(self) -> Floats:
+        return self.matrix((p.probes, p.values) for p in map(to_profile, self.samples()))
+
+
+def _through(pipeline: Pipeline, sample: Sample) -> Stages:
+    profile = to_profile(sample)
+    segmented = pipeline.segment(profile)
+    merged = pipeline.merge(profile, segmented)
+    unfiltered = replace(pipeline, filter=None).finish(sample, profile, merged)
+    final = pipeline.finish(sample, profile, merged) if pipeline.filter else unfiltered
+    return Stages(segmented, unfiltered, final)
+
+
+def _sharing_probes(samples: Iterable[Sample]) -> Iterator[Sample]:
+    """Samples from files of their own each bring a copy of the array's probes; one will do."""
+    probes = None
+    for sample in samples:
+        if not isinstance(sample, Sample):
+            raise CnsegError("give a cohort from cnseg.read(), or a result from cnseg.segment()")
+        if probes is None or not _same(probes, sample.probes):
+            probes = sample.probes
+        yield replace(sample, probes=probes)
+
+
+def _same(a: Probes, b: Probes) -> bool:
+    arrays = ("offsets", "start", "end", "gc")
+    return a is b or (
+        a.chromosomes == b.chromosomes
+        and all(np.array_equal(getattr(a, name), getattr(b, name)) for name in arrays)
+    )
