@@ -23,7 +23,7 @@ from cnseg.contracts.segmentation import (
 )
 from cnseg.errors import CnsegError
 from cnseg.lazy import lazy_names
-from cnseg.model.arrays import Calls, Floats, Indices, Mask, mad, median, segment_means
+from cnseg.model.arrays import Calls, Floats, Indices, Mask, mad, median, read_only, segment_means
 from cnseg.model.samples import Probes, Profile, Sample, noise_sd
 from cnseg.model.segments import Baseline, Call, Fit, Segments
 
@@ -32,8 +32,9 @@ if TYPE_CHECKING:
     from cnseg.kernels.intervals import best_interval
     from cnseg.kernels.jit import inline, kernel
     from cnseg.kernels.mbic import backward_deletion, mbic
-    from cnseg.kernels.random import new_stream, next_below, next_uniform
+    from cnseg.kernels.random import Stream, new_stream, next_below, next_uniform
     from cnseg.kernels.select import median_in_place, sort_in_place
-    from cnseg.kernels.sums import prefix_sums
+    from cnseg.kernels.sums import prefix_sums, weighted_prefix_sums
+    from cnseg.kernels.tournament import new_tournament, set_key, winner
 else:
     __getattr__ = lazy_names(__file__)

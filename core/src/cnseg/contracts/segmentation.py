@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike
 
 from cnseg.contracts.method import Method
 from cnseg.contracts.results import Segmentation, join_chromosomes
-from cnseg.model.arrays import Floats
+from cnseg.model.arrays import Floats, ones
 from cnseg.model.samples import Profile
 from cnseg.model.segments import Baseline, Segments
 from cnseg.workers import Item, Output, share
@@ -54,6 +54,11 @@ class Chromosome:
     weights: Floats | None
     genome: Profile
     context: Context
+
+    @property
+    def kernel_weights(self) -> Floats:
+        """`weights`, or ones: the same type either way, so that a kernel compiles once."""
+        return ones(len(self.values)) if self.weights is None else self.weights
 
     @property
     def seed(self) -> int:

@@ -1,5 +1,6 @@
 """Array types, and the robust statistics that every layer uses."""
 
+from functools import cache
 from typing import Any, TypeVar
 
 import numpy as np
@@ -22,6 +23,16 @@ def read_only(array: Array) -> Array:
     view: Any = np.ascontiguousarray(array).view()
     view.flags.writeable = False
     return view  # type: ignore[no-any-return]
+
+
+def ones(count: int) -> Floats:
+    """Read-only ones. Asking again for about as many allocates nothing."""
+    return _ones(count.bit_length())[:count]
+
+
+@cache
+def _ones(bits: int) -> Floats:
+    return read_only(np.ones(1 << bits))
 
 
 def median(values: Floats) -> float:

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from cnseg.model.arrays import Floats, Indices, Mask, mad
+from cnseg.model.arrays import Floats, Indices, Mask, mad, ones
 from cnseg.model.chromosomes import standard_names
 
 MIN_NOISE = 1e-6
@@ -85,6 +85,11 @@ class Profile:
     @property
     def offsets(self) -> Indices:
         return self.probes.offsets
+
+    @property
+    def kernel_weights(self) -> Floats:
+        """`weights`, or ones: the same type either way, so that a kernel compiles once."""
+        return ones(len(self)) if self.weights is None else self.weights
 
     @property
     def noise(self) -> float:
