@@ -1,4 +1,4 @@
-"""Whole figures: which panels a view has, their sizes and their legends."""
+"""Whole figures: which panels a view has, their sizes in inches and their legends."""
 
 from collections.abc import Sequence
 
@@ -18,7 +18,11 @@ _FREQUENCY_HEIGHT = 1.4
 _AXIS_AND_LEGEND = 0.7
 _HEATMAP_HEIGHT = 7.0
 """Inches that the rows share, until they would be too thin to print."""
-_THINNEST_ROW, _THICKEST_ROW = 1 / 200, 0.2
+_THINNEST_ROW, _THICKEST_ROW = 0.01, 0.25
+_COLOUR_BAR = 0.6
+_LEAST_WIDTH = 0.012
+_LEAST_PIXELS = 2.0
+"""A focal event's width, in inches and in pixels, if its panel were as wide as the figure."""
 _MOST_PIXELS = 200_000_000
 
 
@@ -36,7 +40,8 @@ def draw(fits: Sequence[Fit], options: PlotOptions) -> Picture:
         fits = list(fits)  # they are needed twice
     overview = Overview.of(map(Track.of, fits))
     region = overview.axis.find(options.region) if options.region else None
-    scope = views.Scope(overview.axis, region, options.limit)
+    least_width = max(_LEAST_WIDTH, _LEAST_PIXELS / options.dpi) / options.width
+    scope = views.Scope(overview.axis, region, options.limit, least_width)
     if view == "profile":
         return _profiles(fits, overview, scope, options)
     if view == "levels":
@@ -51,6 +56,7 @@ def _profiles(
     for row, (axes,) in enumerate(figure.subplots(len(fits), squeeze=False)):
         views.draw_profile(axes, fits[row], overview, row, scope)
         axes.label_outer()
+    figure.align_ylabels()
     _call_legend(figure, list(Call))
     return figure
 
@@ -69,18 +75,22 @@ def _cohort(
     overview: Overview, scope: views.Scope, options: PlotOptions, frequency: bool, heatmap: bool
 ) -> Picture:
     rows = len(overview.names)
-    row_height = min(max(_HEATMAP_HEIGHT / rows, _THINNEST_ROW), _THICKEST_ROW)
+    row_height = min(max(_HEATMAP_HEIGHT / rows, _THINNEST_ROW, 1.5 / options.dpi), _THICKEST_ROW)
     heights = [_FREQUENCY_HEIGHT] * frequency + [max(rows * row_height, 0.6)] * heatmap
-    figure = _figure(options, sum(heights) + 0.5 * heatmap)
+    figure = _figure(options, sum(heights) + _COLOUR_BAR * heatmap)
     panels = figure.subplots(len(heights), squeeze=False, height_ratios=heights)[:, 0]
     if frequency:
         views.draw_frequency(panels[0], overview, scope)
         _call_legend(figure, [call for call in Call if call])
     if heatmap:
-        spare = figure.get_figheight() - _AXIS_AND_LEGEND - 0.5
-        tiles = views.draw_heatmap(panels[-1], overview, scope, spare * heights[-1] / sum(heights))
+        spare = figure.get_figheight() - _AXIS_AND_LEGEND - _COLOUR_BAR
+        inches = spare * heights[-1] / sum(heights)
+        if inches * options.dpi < rows:
+            raise CnsegError(f"{rows} samples need a pixel each; raise the height or the dpi")
+        tiles = views.draw_heatmap(panels[-1], overview, scope, inches)
+        gap = 0.08 / inches
         bar = figure.colorbar(
-            tiles, ax=panels, location="bottom", shrink=0.3, aspect=25, pad=0.01, extend="both"
+            tiles, ax=panels, location="bottom", shrink=0.3, aspect=25, pad=gap, extend="both"
         )
         bar.set_label("log₂ ratio from the sample's baseline")
     if frequency and heatmap:

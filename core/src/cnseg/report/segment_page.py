@@ -10,12 +10,12 @@ from cnseg.report.overview import DETAILS, Overview, Track
 from cnseg.report.packing import packed, packed_positions, packed_ratios
 from cnseg.report.page import write_page
 from cnseg.report.summary import headline, is_poor
-from cnseg.report.thinning import shown_probes, value_range
+from cnseg.report.thinning import FOCAL_PROBES, shown_probes, value_range
 from cnseg.results.qc import qc_row
 
 PAGE_PROBES = 2_000_000
 """What the samples share. A probe takes three to five bytes of the page."""
-LEAST_PROBES = 500
+LEAST_PROBES = 1200
 """What each sample has, however large the cohort."""
 _PROBES_FOR_A_SEGMENT = 8
 """A segment takes about as much room as this many probes."""
@@ -49,6 +49,7 @@ def write_segment_report(path: Path, fits: Sequence[Fit], config: Mapping[str, A
             "heat": palette.HEAT,
         },
         "heatLimit": palette.HEAT_LIMIT,
+        "focalProbes": FOCAL_PROBES,
     }
     write_page(
         path,

@@ -20,8 +20,8 @@ from cnseg.report.palette import BAND, INK, MUTED, RULE, SERIES
 
 PAGE_WIDTH = 7.2
 """Inches across both columns of a journal's page."""
-_CHARACTERS_ACROSS = 105
-"""About how many fit along the genome axis."""
+_CHARACTER_WIDTH = 0.055
+"""Of a tick label, in inches."""
 
 _STYLE: dict[Any, Any] = {
     "text.parse_math": False,
@@ -89,16 +89,21 @@ def draw_genome_axis(axes: Axes, axis: GenomeAxis, bands: bool = True) -> None:
     """Name the chromosomes that have room, and shade every second one."""
     spans = list(pairwise(axis.edges.tolist()))
     length = spans[-1][1]
+    inches = axes.get_position().width * axes.figure.bbox.width / axes.figure.dpi
+    character = length * _CHARACTER_WIDTH / inches
     if bands:
         shaded = [(left, right - left) for left, right in spans[1::2]]
         axes.broken_barh(
             shaded, (0, 1), transform=axes.get_xaxis_transform(), facecolor=BAND, zorder=0
         )
-    labels, free_from = {}, -float("inf")
+    # A name that would touch its neighbour drops to a second line.
+    labels, free_from = {}, [-float("inf")] * 2
     for name, (left, right) in zip(axis.names, spans, strict=True):
-        middle, half = (left + right) / 2, (len(name) + 0.3) * length / _CHARACTERS_ACROSS / 2
-        if middle - half >= free_from:
-            labels[middle], free_from = name, middle + half
+        middle, half = (left + right) / 2, (len(name) + 0.6) * character / 2
+        for line in (0, 1):
+            if middle - half >= free_from[line]:
+                labels[middle], free_from[line] = "\n" * line + name, middle + half
+                break
     axes.set_xticks(list(labels), list(labels.values()))
     axes.tick_params(axis="x", length=0)
     axes.set_xlim(0, length)

@@ -11,6 +11,7 @@ RUN_LENGTHS = (1, 4, 16)
 STANDS_OUT = 4.5
 """Standard errors from its segment's level at which a run may be an event that was missed."""
 
+_OFF_SCALE = 0.0004
 _NOISE_MARGIN = 3.5
 _LEAST_REACH = 1.0
 _FURTHEST_DOWN, _FURTHEST_UP = 4.0, 6.0
@@ -34,17 +35,21 @@ def shown_probes(fit: Fit, budget: int, first: int = 0, stop: int | None = None)
     sizes = np.diff(bounds)
     floors = np.minimum(sizes, _floor(sizes, budget // 2))
     spare = max(budget - int(keep.sum()) - int(floors.sum()), 0)
-    counts = np.maximum(floors, sizes * spare // len(keep))
+    counts = floors + (sizes - floors) * spare // max(len(keep) - int(floors.sum()), 1)
     keep[_evenly_spaced(bounds, counts)] = True
     return np.flatnonzero(keep) + first
 
 
 def value_range(fit: Fit) -> tuple[float, float]:
-    """Room for every level and its noise, short of letting one extreme flatten the rest."""
-    centre, margin = fit.baseline.level, _NOISE_MARGIN * fit.profile.noise
-    heights = fit.segments.levels - centre
-    down = min(max(margin - float(heights.min()), _LEAST_REACH), _FURTHEST_DOWN)
-    up = min(max(margin + float(heights.max()), _LEAST_REACH), _FURTHEST_UP)
+    """Room for every level and nearly every probe, short of letting extremes flatten the rest."""
+    values, levels = fit.profile.values, fit.segments.levels
+    centre, noise = fit.baseline.level, fit.profile.noise
+    spared = int(len(values) * _OFF_SCALE)
+    lowest, highest = np.partition(values, (spared, -1 - spared))[[spared, -1 - spared]]
+    down = centre - min(levels.min() - _NOISE_MARGIN * noise, lowest - noise)
+    up = max(levels.max() + _NOISE_MARGIN * noise, highest + noise) - centre
+    down = float(np.clip(down, _LEAST_REACH, _FURTHEST_DOWN))
+    up = float(np.clip(up, _LEAST_REACH, _FURTHEST_UP))
     return centre - down, centre + up
 
 

@@ -16,16 +16,16 @@ from cnseg.report import palette
 from cnseg.report.genome import GenomeAxis, Region
 from cnseg.report.overview import Overview
 from cnseg.report.style import draw_genome_axis
-from cnseg.report.thinning import shown_probes, value_range
+from cnseg.report.thinning import FOCAL_PROBES, shown_probes, value_range
 
 PLOT_PROBES = 200_000
 """More than this add nothing to a panel of a printed page."""
-LEAST_WIDTH = 1 / 700
-"""The share of the axis to which a narrower event is widened."""
 NAMED_ROW = 0.075
 """The least height, in inches, of a heatmap row that carries its name."""
 _MOST_VECTORS = 5000
 """More marks than this go into an SVG or PDF as an image, under vector text and lines."""
+_SMALLEST_DOT, _FOCAL_DOT, _LARGEST_DOT = 0.55, 1.6, 3.0
+_ROUND_STEPS = (1, 2, 5, 10)
 _LONGEST_LABEL = 32
 
 
@@ -36,6 +36,8 @@ class Scope:
     axis: GenomeAxis
     region: Region | None
     limit: float | None
+    least_width: float
+    """The share of the axis to which a narrower event is widened."""
 
     @property
     def window(self) -> tuple[int, int]:
@@ -47,10 +49,9 @@ class Scope:
     def widened(self, left: Indices, right: Indices, least: float) -> tuple[Floats, Floats]:
         """Cut to the window, and at least the share `least` of it wide."""
         first, last = self.window
-        half = np.maximum(right.clip(first, last) - left.clip(first, last), least * (last - first))
-        half /= 2
-        middle = (left.clip(first, last) + right.clip(first, last)) / 2
-        middle = middle.clip(first + half, last - half)
+        left, right = left.clip(first, last), right.clip(first, last)
+        half = np.maximum(right - left, least * (last - first)) / 2
+        middle = ((left + right) / 2).clip(first + half, last - half)
         return middle - half, middle + half
 
     def draw_axis(self, axes: Axes, bands: bool = True) -> None:
@@ -58,7 +59,8 @@ class Scope:
         if region is None:
             draw_genome_axis(axes, self.axis, bands)
             return
-        ticks = np.array(MaxNLocator(7, integer=True).tick_values(region.start, region.end + 1))
+        locator = MaxNLocator(9, steps=_ROUND_STEPS, integer=True)
+        ticks = np.array(locator.tick_values(region.start, region.end + 1))
         ticks = ticks[(ticks >= region.start) & (ticks <= region.end)]
         unit, name = (1e6, "Mb") if region.end - region.start > 1e5 else (1, "bp")
         places = ticks + self.axis.shifts[region.chromosome]
@@ -71,22 +73,16 @@ def draw_profile(axes: Axes, fit: Fit, overview: Overview, row: int, scope: Scop
     """`fit` is the sample in row `row` of the overview."""
     table = overview.segments
     low, high = _scale(axes, fit, scope)
-    places = scope.axis.place_probes(fit.profile.probes) + 0.5
-    inside = np.flatnonzero((places >= scope.window[0]) & (places < scope.window[1]))
-    if len(inside):
-        shown = shown_probes(fit, PLOT_PROBES, int(inside[0]), int(inside[-1]) + 1)
-        _dots(
-            axes, places[shown], fit.profile.values[shown].clip(low, high), fit.probe_calls[shown]
-        )
+    _draw_probes(axes, fit, scope, (low, high))
 
-    order = overview.painting_order()
-    order = order[
-        (table["sample"] == row)[order] & scope.visible(table["left"], table["right"])[order]
-    ]
+    order = _in_sight(overview, scope)
+    order = order[table["sample"][order] == row]
     left, right = table["left"][order], table["right"][order]
     axes.hlines(table["neutral"][order].clip(low, high), left, right, palette.MUTED, lw=0.4)
     levels = table["level"][order].clip(low, high)
-    axes.hlines(levels, *scope.widened(left, right, 2 * LEAST_WIDTH), palette.INK, lw=1.2, zorder=3)
+    axes.hlines(
+        levels, *scope.widened(left, right, 2 * scope.least_width), palette.INK, lw=1.2, zorder=3
+    )
 
     strip = 0.04 * (high - low)
     called, left, right = _painted(overview, order[table["call"][order] != Call.NEUTRAL], scope)
@@ -94,6 +90,23 @@ def draw_profile(axes: Axes, fit: Fit, overview: Overview, row: int, scope: Scop
     _tiles(axes, left, right, floor, strip, facecolors=_colours(table["call"][called]))
     axes.set_ylim(low - 2 * strip, high + strip / 2)
     scope.draw_axis(axes)
+
+
+def _draw_probes(axes: Axes, fit: Fit, scope: Scope, limits: tuple[float, float]) -> None:
+    places = scope.axis.place_probes(fit.profile.probes)
+    inside = np.flatnonzero(scope.visible(places, places + 1))
+    if not len(inside):
+        return
+    shown = shown_probes(fit, PLOT_PROBES, int(inside[0]), int(inside[-1]) + 1)
+    shown = shown[scope.visible(places[shown], places[shown] + 1)]  # long probes may be out of turn
+    owner = fit.segments.containing(shown)
+    focal = (fit.calls[owner] != Call.NEUTRAL) & (fit.segments.sizes[owner] <= FOCAL_PROBES)
+    usual = _dot_size(len(shown))
+    for group, size in ((~focal, usual), (focal, max(usual, _FOCAL_DOT))):
+        for call in sorted(Call, key=abs):
+            dots = shown[group & (fit.calls[owner] == call)]
+            colour = palette.CALL_COLOURS[call]
+            _dots(axes, places[dots] + 0.5, fit.profile.values[dots], limits, colour, size)
 
 
 def draw_levels(axes: Axes, fit: Fit, scope: Scope) -> None:
@@ -104,9 +117,9 @@ def draw_levels(axes: Axes, fit: Fit, scope: Scope) -> None:
     edges = np.concatenate(([0], segments.sizes[order].cumsum()))
     moves = edges[:-1][order.argsort()] - segments.bounds[:-1]
     shown = shown_probes(fit, PLOT_PROBES)
-    owner = segments.containing(shown)
-    values = fit.profile.values[shown].clip(low, high)
-    _dots(axes, shown + moves[owner] + 0.5, values, np.zeros(len(shown), np.int8))
+    ranks = shown + moves[segments.containing(shown)] + 0.5
+    size = _dot_size(2 * len(shown))
+    _dots(axes, ranks, fit.profile.values[shown], (low, high), palette.PROBE, size)
 
     def line(heights: Floats, **style: Any) -> None:
         axes.stairs(heights[order].clip(low, high), edges, baseline=None, zorder=3, **style)
@@ -125,7 +138,7 @@ def draw_levels(axes: Axes, fit: Fit, scope: Scope) -> None:
 def draw_frequency(axes: Axes, overview: Overview, scope: Scope) -> None:
     frequencies = overview.frequencies()
     # Each column shows its highest step, so that a focal peak keeps its height and some width.
-    columns = np.linspace(*scope.window, round(2 / LEAST_WIDTH) + 1)
+    columns = np.linspace(*scope.window, round(1 / scope.least_width) + 1)
     first = frequencies.edges.searchsorted(columns[:-1], side="right") - 1
     last = frequencies.edges.searchsorted(columns[1:], side="left") - 1
     peak = 20.0
@@ -133,7 +146,9 @@ def draw_frequency(axes: Axes, overview: Overview, scope: Scope) -> None:
         shares = (100 * counts / frequencies.samples)[: last[-1] + 1]
         highest = np.maximum(np.maximum.reduceat(shares, first), shares[last])
         colour = palette.CALL_COLOURS[call]
-        axes.stairs(np.sign(call) * highest, columns, fill=True, facecolor=colour, linewidth=0)
+        axes.stairs(
+            np.sign(call) * highest, columns, fill=True, facecolor=colour, linewidth=0, snap=True
+        )
         peak = max(peak, highest.max())
     limit = 20 * np.ceil(peak / 20)
     ticks = limit * np.linspace(-1, 1, 5)
@@ -148,9 +163,7 @@ def draw_frequency(axes: Axes, overview: Overview, scope: Scope) -> None:
 def draw_heatmap(axes: Axes, overview: Overview, scope: Scope, inches: float) -> PolyCollection:
     """`inches` is the height that the rows share. Returns what a colour bar needs."""
     table, rows = overview.segments, len(overview.names)
-    order = overview.painting_order()
-    order = order[scope.visible(table["left"], table["right"])[order]]
-    order, left, right = _painted(overview, order, scope)
+    order, left, right = _painted(overview, _in_sight(overview, scope), scope)
     limit = scope.limit or palette.HEAT_LIMIT
     tiles = _tiles(
         axes,
@@ -189,7 +202,7 @@ def label(name: str) -> str:
 def _scale(axes: Axes, fit: Fit, scope: Scope) -> tuple[float, float]:
     """Label a sample's panel, and give the values at whose edge all beyond them will sit."""
     low, high = (-scope.limit, scope.limit) if scope.limit else value_range(fit)
-    ticks = np.array(MaxNLocator(6, steps=[1, 2, 5, 10]).tick_values(low, high))
+    ticks = np.array(MaxNLocator(7, steps=_ROUND_STEPS).tick_values(low, high))
     axes.set_yticks(ticks[(ticks >= low - 1e-9) & (ticks <= high + 1e-9)])
     axes.set_ylabel("log₂ ratio")
     axes.set_title(label(fit.name))
@@ -200,19 +213,33 @@ def _colours(calls: Calls) -> Floats:
     return to_rgba_array([palette.CALL_COLOURS[call] for call in Call])[calls - Call.DELETION]
 
 
-def _dots(axes: Axes, x: NDArray[Any], y: Floats, calls: Calls) -> None:
-    size = float(np.clip(90 / len(x) ** 0.5, 0.55, 3.0))
-    for call in sorted(Call, key=abs):
+def _dots(
+    axes: Axes, x: NDArray[Any], y: Floats, limits: tuple[float, float], colour: str, size: float
+) -> None:
+    """Values beyond the limits become arrowheads there."""
+    low, high = limits
+    for marker, chosen in {"o": (low <= y) & (y <= high), "v": y < low, "^": y > high}.items():
         axes.plot(
-            x[calls == call],
-            y[calls == call],
-            "o",
-            color=palette.CALL_COLOURS[call],
-            markersize=size,
+            x[chosen],
+            y[chosen].clip(low, high),
+            marker,
+            color=colour,
+            markersize=size if marker == "o" else _LARGEST_DOT,
             markeredgewidth=0,
             alpha=0.7,
-            rasterized=len(x) > _MOST_VECTORS,
+            clip_on=False,
+            in_layout=False,
+            rasterized=chosen.sum() > _MOST_VECTORS,
         )
+
+
+def _dot_size(count: int) -> float:
+    return float(np.clip(90 / count**0.5, _SMALLEST_DOT, _LARGEST_DOT))
+
+
+def _in_sight(overview: Overview, scope: Scope) -> Indices:
+    order = overview.painting_order()
+    return order[scope.visible(overview.segments["left"], overview.segments["right"])[order]]
 
 
 def _painted(overview: Overview, order: Indices, scope: Scope) -> tuple[Indices, Floats, Floats]:
@@ -220,9 +247,9 @@ def _painted(overview: Overview, order: Indices, scope: Scope) -> tuple[Indices,
     left, right = overview.segments["left"], overview.segments["right"]
     first, last = scope.window
     # Widened neighbours could cover a segment of up to three times their width.
-    again = order[(right - left)[order] < 3 * LEAST_WIDTH * (last - first)]
+    again = order[(right - left)[order] < 3 * scope.least_width * (last - first)]
     true = scope.widened(left[order], right[order], 0.0)
-    wide = scope.widened(left[again], right[again], LEAST_WIDTH)
+    wide = scope.widened(left[again], right[again], scope.least_width)
     return np.append(order, again), np.append(true[0], wide[0]), np.append(true[1], wide[1])
 
 

@@ -1,7 +1,7 @@
 // A canvas along the genome axis, with zooming and details on hover.
 
 const MARGIN = { left: 112, right: 8 };
-const AXIS_HEIGHT = 24;
+const AXIS_HEIGHT = 34;
 const LEAST_DRAG = 4;
 const LEAST_WIDTH = 2; // pixels; a narrower event is widened to this
 
@@ -21,14 +21,14 @@ class Panel {
 
   /** Clears the canvas. The picture will lie between `top` and `bottom`, above the axis. */
   begin(view, height, top) {
-    const width = this.canvas.clientWidth;
+    const width = Math.max(this.canvas.clientWidth, 2 * MARGIN.left); // a hidden frame has none
     // Browsers refuse a canvas much taller than 30,000 pixels.
     this.scale = Math.min(devicePixelRatio, 30000 / height);
     this.canvas.style.height = `${height}px`;
     this.canvas.width = Math.round(width * this.scale);
     this.canvas.height = Math.round(height * this.scale);
     this.context.scale(this.scale, this.scale);
-    this.context.font = "12px system-ui, sans-serif";
+    this.context.font = "11px system-ui, sans-serif";
     this.context.textBaseline = "middle";
     Object.assign(this, { view, top, bottom: height - AXIS_HEIGHT, left: MARGIN.left, right: width - MARGIN.right });
     this.basesPerPixel = (view[1] - view[0]) / (this.right - this.left);
@@ -95,12 +95,13 @@ class Panel {
   drawAxis() {
     const y = this.bottom + 14;
     const only = chromosomeOf(this.view);
-    let freeFrom = -Infinity;
+    const freeFrom = [-Infinity, -Infinity]; // a name that would touch its neighbour drops a line
     const label = (text, place) => {
       const [x, half] = [this.x(place), this.context.measureText(text).width / 2 + 1];
-      if (x - half < freeFrom || x + half > this.right + MARGIN.right) return;
-      this.text(text, x, y, "center", colours.ink);
-      freeFrom = x + half;
+      const line = freeFrom.findIndex((free) => x - half >= free);
+      if (line < 0 || x + half > this.right + MARGIN.right) return;
+      this.text(text, x, y + 13 * line, "center", colours.ink);
+      freeFrom[line] = x + half;
     };
     const tick = (place) => this.box(this.x(place), this.x(place) + 1, this.bottom, this.bottom + 5, colours.muted);
     this.box(this.left, this.right, this.bottom, this.bottom + 1, colours.muted);
@@ -197,8 +198,8 @@ function segmentDetails(s) {
     ["Mean log2", signed(segments.log2[s])],
     ["Level", `${signed(segments.level[s])} (${signed(segments.height[s])} from baseline)`],
     ...optional("Copy number", "copy_number", whole),
-    ...optional("Start's p-value", "start_p_value", (p) => String(Number(p.toPrecision(2)))),
-    ...optional("Start's probability", "start_probability", (p) => p.toFixed(3)),
-    ...optional("Start lies within", "start_earliest", (first) => `${whole(first)}-${whole(segments.start_latest[s])}`),
+    ...optional("Left breakpoint, p", "start_p_value", (p) => String(Number(p.toPrecision(2)))),
+    ...optional("Left breakpoint, probability", "start_probability", (p) => p.toFixed(3)),
+    ...optional("Left breakpoint, within", "start_earliest", (first) => `${whole(first)}-${whole(segments.start_latest[s])}`),
   ];
 }

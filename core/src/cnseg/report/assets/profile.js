@@ -1,6 +1,6 @@
 // One sample: its probes, coloured by call, under its segments and above a strip of its calls.
 
-const PROFILE_HEIGHT = 320;
+const PROFILE_HEIGHT = cohort ? 280 : 420;
 const CALL_STRIP = 9;
 const HOVER_RADIUS = 8;
 const DOTS_ON_A_PIXEL = 3; // more would add time and no colour
@@ -43,18 +43,21 @@ class Profile extends Panel {
     const { context } = this;
     let count = 0;
     for (const s of this.visible) this.eachProbe(s, () => count++);
-    const radius = count > 50000 ? 0.6 : count > 8000 ? 1 : count > 600 ? 1.7 : 2.6;
+    const usual = count > 50000 ? 0.6 : count > 8000 ? 1 : count > 600 ? 1.7 : 2.6;
     const columns = Math.ceil(this.right) + 1;
     const dots = new Uint8Array(columns * PROFILE_HEIGHT);
-    context.globalAlpha = count > 50000 ? 0.3 : 0.65;
     for (const s of this.visible) {
-      const narrow = segments.right[s] - segments.left[s] < LEAST_WIDTH * this.basesPerPixel;
+      const focal = segments.call[s] && segments.probes[s] <= data.focalProbes;
+      const radius = focal ? Math.max(usual, 1.5) : usual;
+      context.globalAlpha = radius < 1 ? 0.35 : 0.7;
       context.fillStyle = calls[segments.call[s]].colour;
       this.eachProbe(s, (place, value) => {
         const [x, y] = [this.x(place), this.y(value)];
         const pixel = (y | 0) * columns + (x | 0);
-        if (dots[pixel] >= DOTS_ON_A_PIXEL && !narrow) return;
+        if (dots[pixel] >= DOTS_ON_A_PIXEL && !focal) return;
         dots[pixel]++;
+        if (value < this.range[0]) return this.arrowhead(x, y, 1);
+        if (value > this.range[1]) return this.arrowhead(x, y, -1);
         if (radius <= 1) return context.fillRect(x - radius, y - radius, 2 * radius, 2 * radius);
         context.beginPath();
         context.arc(x, y, radius, 0, 2 * Math.PI);
@@ -64,11 +67,19 @@ class Profile extends Panel {
     context.globalAlpha = 1;
   }
 
+  arrowhead(x, y, direction) {
+    this.context.beginPath();
+    this.context.moveTo(x, y + 3 * direction);
+    this.context.lineTo(x - 3, y - 3 * direction);
+    this.context.lineTo(x + 3, y - 3 * direction);
+    this.context.fill();
+  }
+
   drawSegments() {
     const { left, right, level, neutral, call } = segments;
     for (const s of this.visible) this.bar(left[s], right[s], this.y(neutral[s]), this.y(neutral[s]) + 1, colours.muted);
     for (const s of this.visible) {
-      this.bar(left[s], right[s], this.y(level[s]) - 1, this.y(level[s]) + 1.5, colours.ink, 2 * LEAST_WIDTH);
+      this.bar(left[s], right[s], this.y(level[s]) - 1, this.y(level[s]) + 1, colours.ink, 2 * LEAST_WIDTH);
     }
     const called = this.visible.filter((s) => call[s]);
     this.paintTwice(called, (s, least) =>

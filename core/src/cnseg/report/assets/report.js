@@ -20,7 +20,7 @@ async function drawSample() {
   profile.draw(state.view, sample, points, limit ? [-limit, limit] : sample.range);
   heatmap?.drawNames(state.sample);
   listEvents(sample, profile.visible);
-  const thinned = points.value.length < sample.probes ? ` (${whole(points.value.length)} drawn)` : "";
+  const thinned = points.value.length < sample.probes ? ` (${whole(points.value.length)} in this page)` : "";
   element("name").textContent = sampleLabel(sample);
   element("about").textContent = `${whole(sample.probes)} probes${thinned}, ${whole(sample.segments)} segments`;
   element("sample").value = state.sample;
@@ -69,7 +69,7 @@ function adjust(shift, factor) {
 function onRowClick(id, act) {
   element(id).tBodies[0].onclick = ({ target }) => {
     act(target.closest("tr").dataset);
-    scrollTo({ top: 0, behavior: "smooth" });
+    if (element("profile").getBoundingClientRect().top < 0) scrollTo({ top: 0, behavior: "smooth" });
   };
 }
 
