@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from pydantic import Field
 
-from cnseg.contracts.evaluation import Evaluator, Replicate, Suite, Trial
+from cnseg.contracts.evaluation import Evaluator, Metric, Replicate, Suite, Trial, TrueSegments
 from cnseg.contracts.hooks import hookimpl
 from cnseg.contracts.method import UserPath
 from cnseg.contracts.reading import ProbeTable, Reader, ReadOptions
@@ -33,6 +33,7 @@ if TYPE_CHECKING:
     from cnseg.kernels.jit import inline, kernel
     from cnseg.kernels.mbic import backward_deletion, mbic
     from cnseg.kernels.random import Stream, new_stream, next_below, next_uniform
+    from cnseg.kernels.recursion import next_interval
     from cnseg.kernels.select import median_in_place, sort_in_place
     from cnseg.kernels.sums import prefix_sums, weighted_prefix_sums
     from cnseg.kernels.tournament import new_tournament, set_key, winner

@@ -144,3 +144,15 @@ def total(typing: Any, value: Any) -> Any:
         return builder.extract_element(vector, _INDEX(0))
 
     return types.float32(value), generate
+
+
+@intrinsic  # type: ignore[untyped-decorator]
+def sqrt(typing: Any, value: Any) -> Any:
+    """The square root of each lane."""
+
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        kind = ir.FunctionType(_VECTOR, [_VECTOR])
+        root = cgutils.get_or_insert_function(builder.module, kind, f"llvm.sqrt.v{WIDTH}f32")
+        return builder.call(root, values)
+
+    return _LANES(value), generate

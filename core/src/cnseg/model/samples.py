@@ -94,15 +94,26 @@ class Profile:
     @property
     def noise(self) -> float:
         """The SD of one probe, as MAD(adjacent differences)/√2. Always positive."""
+        return self._noise_with(None)
+
+    @property
+    def weighted_noise(self) -> float:
+        """The SD of a probe of weight 1, which uneven weights set apart from `noise`."""
+        return self._noise_with(self.weights)
+
+    def _noise_with(self, weights: Floats | None) -> float:
         # Not a cached_property: before Python 3.12 its lock would serialise the threads.
-        if "_noise" not in self.__dict__:
-            self.__dict__["_noise"] = noise_sd(self.values)
-        return float(self.__dict__["_noise"])
+        key = "_noise" if weights is None else "_weighted_noise"
+        if key not in self.__dict__:
+            self.__dict__[key] = noise_sd(self.values, weights)
+        return float(self.__dict__[key])
 
 
-def noise_sd(values: Floats) -> float:
+def noise_sd(values: Floats, weights: Floats | None = None) -> float:
     """The SD around a piecewise constant signal, which its steps barely affect. Always positive."""
     steps = values[1:] - values[:-1]
+    if weights is not None:
+        steps *= np.sqrt(2 / (1 / weights[1:] + 1 / weights[:-1]))
     spread = mad(steps)
     if spread < MIN_NOISE and len(steps):  # heavy rounding makes most differences zero
         spread = float(np.sqrt(np.mean(steps * steps)))

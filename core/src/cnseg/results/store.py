@@ -110,6 +110,11 @@ class StoredFits(Sequence[Fit]):
         except (pa.ArrowInvalid, KeyError, TypeError):
             raise CnsegError(f"{path} is damaged; run `cnseg segment` again") from None
 
+    @property
+    def names(self) -> list[str]:
+        """The samples' names, without reading their probes."""
+        return [json.loads(summary)["name"] for summary in self._summaries]
+
     def __len__(self) -> int:
         return len(self._summaries)
 
