@@ -1,0 +1,77 @@
+"""A sample's segments on the scales and coordinates that other tools expect."""
+
+import logging
+from collections.abc import Iterable, Iterator
+
+import numpy as np
+
+from cnseg.errors import CnsegError
+from cnseg.model.arrays import Columns
+from cnseg.model.chromosomes import bare_name, natural_order, standard_names
+from cnseg.model.samples import Probes
+from cnseg.model.segments import Fit
+from cnseg.results.segments import segment_columns
+
+ALREADY_CENTRED = 0.05
+"""A baseline this close to zero is left alone: the shift would be mostly noise."""
+HUMAN = frozenset([*map(str, range(1, 23)), "X", "Y"])
+
+logger = logging.getLogger(__name__)
+
+
+def export_columns(fit: Fit) -> Columns:
+    """The columns of `segments.tsv`, and these:
+
+    `value`, the log2 ratio with unaltered at zero; `start0` and `end0`, 0-based and half-open;
+    `standard`, the chromosome as 1, 2, ..., X, Y.
+    """
+    columns = segment_columns(fit)
+    probes, neutral = fit.profile.probes, fit.baseline.neutral
+    columns["value"] = columns["log2"] - np.where(np.abs(neutral) > ALREADY_CENTRED, neutral, 0)
+    blocks = probes.chromosome_of(fit.segments.bounds[:-1])
+    columns["standard"] = np.array(probes.standard_names, dtype=object)[blocks]
+
+    # A long probe may reach into the next arm.
+    start, end, names = columns["start"], columns["end"], columns["chromosome"]
+    continues = names[1:] == names[:-1]
+    end[:-1][continues] = np.minimum(end[:-1], start[1:] - 1)[continues]
+    # Position 0 has no 0-based twin. Leaving room for one base in each earlier segment keeps
+    # every interval inside the chromosome, not empty, and clear of its neighbours.
+    index = np.arange(len(start))
+    earlier = index - np.maximum.accumulate(np.where(np.append(False, continues), 0, index))
+    columns["start0"], columns["end0"] = (
+        np.maximum(start - 1, earlier),
+        np.maximum(end, earlier + 1),
+    )
+    return columns
+
+
+def human_names(probes: Probes) -> tuple[str, ...]:
+    """Standard names for a genome that is taken to be human, even if it lacks chromosome 22."""
+    return standard_names(("22", *probes.chromosomes))[1:]
+
+
+def human_columns(fits: Iterable[Fit], tool: str) -> Iterator[tuple[Fit, Columns]]:
+    """For a tool that knows only 1 to 22, X and Y, without `chr`. It takes 23 and 24 as X and Y.
+
+    The further column `last` is the start of each segment's last probe.
+    """
+    left_out: set[str] = set()
+    for fit in fits:
+        columns, probes, last = export_columns(fit), fit.profile.probes, fit.segments.bounds[1:] - 1
+        columns["last"] = probes.start[last]
+        columns["standard"] = np.array(human_names(probes), dtype=object)[
+            probes.chromosome_of(last)
+        ]
+        known = np.array([name in HUMAN for name in columns["standard"]])
+        if not known.any():
+            raise CnsegError(
+                f"{tool} takes only chromosomes 1 to 22, X and Y; sample '{fit.name}' has none"
+            )
+        left_out.update(columns["chromosome"][~known])
+        columns["chromosome"] = np.array(list(map(bare_name, columns["chromosome"])), dtype=object)
+        yield fit, {key: column[known] for key, column in columns.items()}
+    if left_out:
+        names = sorted(left_out, key=natural_order)
+        shown = ", ".join(names[:10]) + (f" and {len(names) - 10} more" if names[10:] else "")
+        logger.warning("%s takes only chromosomes 1 to 22, X and Y; left out: %s", tool, shown)
