@@ -1,0 +1,75 @@
+"""The small genomes that the checks run methods on, and their true segmentations."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from cnseg.contracts.evaluation import Replicate
+from cnseg.contracts.results import checked_segments
+from cnseg.model.arrays import Floats
+from cnseg.model.samples import Probes, Sample
+from cnseg.model.segments import Baseline, Fit
+from cnseg.pipeline.clean import to_profile
+
+NOISE = 0.1
+SPACING = 1000
+"""Bases from one probe to the next."""
+
+
+def genome(truths: Sequence[Floats], noise: float = NOISE, weighted: bool = False) -> Replicate:
+    """One sample, with a chromosome for each of `truths`. The same at every call."""
+    rng = np.random.default_rng(0)
+    truth = np.concatenate(truths)
+    start = np.concatenate([SPACING * np.arange(1, len(part) + 1) for part in truths])
+    names = tuple(str(i + 1) for i in range(len(truths)))
+    probes = Probes(names, np.cumsum([0, *map(len, truths)]), start, start)
+    weights = rng.uniform(0.25, 4.0, len(truth)) if weighted else None
+    errors = rng.normal(0, noise, len(truth)) / np.sqrt(1.0 if weights is None else weights)
+    return Replicate([Sample("check", probes, truth + errors, weights)], [truth])
+
+
+def tumour(weighted: bool = False) -> Replicate:
+    """Changes of every size, many so faint that chance decides whether a method finds them."""
+    rng = np.random.default_rng(1)
+    heights = [0.0, 0.0, 0.0, 0.0, -0.08, 0.08, -0.15, 0.15, -0.6, 0.5, 2.0]
+    parts = [rng.choice(heights, 6).repeat(rng.integers(1, 40, 6)) for _ in range(12)]
+    return genome(parts, weighted=weighted)
+
+
+def clear_steps(noise: float = NOISE) -> Replicate:
+    """A gain and a loss, each of ten SDs and to a chromosome's end."""
+    gain, loss = np.repeat([0.0, 1.0], [140, 60]), np.repeat([-1.0, 0.0], [60, 140])
+    return genome([np.zeros(200), gain, loss], noise)
+
+
+def flat(noise: float = NOISE, level: float = 0.0) -> Replicate:
+    return genome([np.full(size, level) for size in (100, 200, 200, 500, 1000)], noise)
+
+
+def tiny() -> list[Replicate]:
+    """Chromosomes of one to three probes, alone and beside a long one."""
+    layouts = [(1,), (2,), (3,), (1, 1), (1, 2, 60, 3, 1)]
+    return [
+        genome([np.zeros(size) for size in sizes], weighted=weighted)
+        for sizes in layouts
+        for weighted in (False, True)
+    ]
+
+
+def true_fit(sample: Sample, truth: Floats) -> Fit:
+    """What a faultless segmenter, merger and caller make of a sample."""
+    profile = to_profile(sample)
+    segments = checked_segments(np.flatnonzero(np.diff(truth)) + 1, profile)
+    heights, level_of = np.unique(truth, return_inverse=True)
+    pooled = np.bincount(level_of, profile.values) / np.bincount(level_of)
+    firsts = segments.bounds[:-1]
+    segments = segments.merged(profile, pooled[level_of[firsts]])
+    normal = float(pooled[np.abs(heights).argmin()])
+    baseline = Baseline(normal, np.full(len(segments), normal), np.zeros(len(segments)))
+    calls = np.sign(truth[segments.bounds[:-1]]).astype(np.int8)
+    return Fit(sample.name, profile, segments, baseline, calls)
+
+
+def blind_fit(sample: Sample) -> Fit:
+    """What a method that finds nothing makes of a sample."""
+    return true_fit(sample, np.zeros(len(to_profile(sample))))
