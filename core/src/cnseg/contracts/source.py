@@ -29,14 +29,13 @@ class Source:
         with self._explained(), self.open() as stream:
             self.magic: bytes = stream.read(_HEAD_BYTES)
             """The first few kilobytes."""
+        plain = path.with_suffix("") if path.suffix in COMPRESSED else path
+        self.stem = plain.stem.encode(errors="replace").decode()
+        """The name of a sample that the file does not name."""
+        self.suffix = plain.suffix.lower()
         self.encoding = json.detect_encoding(self.magic)
         self.head = self.magic.decode(self.encoding, "replace")
         """`magic` as text, to recognise a format by."""
-
-    @property
-    def stem(self) -> str:
-        """The name of a sample that the file does not name."""
-        return (self.path.with_suffix("") if self.path.suffix in COMPRESSED else self.path).stem
 
     def error(self, cause: str, line: int | None = None) -> CnsegError:
         return CnsegError(f"{self.path}{f', line {line}' if line else ''}: {cause}")
@@ -59,8 +58,8 @@ class Source:
                 self._check_size(size := size + len(line))
                 yield line
 
-    def whole(self) -> Any:
-        """All the uncompressed bytes, with text as UTF-8, in a pyarrow buffer."""
+    def whole(self, text: bool = True) -> Any:
+        """All the uncompressed bytes, `text` as UTF-8, in a pyarrow buffer."""
         import pyarrow as pa
 
         content: Any = self._content
@@ -74,7 +73,7 @@ class Source:
             elif content is None:
                 with pa.memory_map(str(self.path)) as mapped:
                     content = mapped.read_buffer()
-            if not self.encoding.startswith("utf-8"):
+            if text and not self.encoding.startswith("utf-8"):
                 content = codecs.decode(content, self.encoding).encode()
         if isinstance(content, pa.Buffer):
             return content

@@ -1,31 +1,115 @@
 """From files to samples."""
 
-from collections.abc import Iterable, Iterator
+import os
+from collections.abc import Callable, Iterable, Iterator
+from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-import numpy as np
-
-from cnseg.contracts.reading import ProbeTable, ReadOptions
+from cnseg.contracts.reading import ProbeTable, Reader, ReadOptions, checked_table
+from cnseg.contracts.source import Source
+from cnseg.errors import CnsegError
+from cnseg.jobs.options import validated
 from cnseg.model.samples import Cohort, Sample
-from cnseg.pipeline.clean import tidy
+from cnseg.pipeline.clean import Tidier
+from cnseg.pipeline.guard import blaming
+from cnseg.readers.files import input_files, sources
+from cnseg.readers.frames import frame_error, read_frame
+from cnseg.readers.scale import in_log2
+from cnseg.readers.table import NoTableError
+from cnseg.registry import installed
 
-
-def read(source: Any, **options: Any) -> Cohort:
+if TYPE_CHECKING:
     import pandas as pd
 
-    if not isinstance(source, pd.DataFrame):
-        source = pd.read_csv(source, sep="\t", dtype={"chromosome": str})
-    codes, names = pd.factorize(source["chromosome"].astype(str))
-    start = source["position"].to_numpy(np.int64)
-    values = {str(name): source[name].to_numpy(np.float64) for name in source.columns[2:]}
-    return Cohort(tidy(ProbeTable(list(names), codes, start, start, values)))
+__all__ = ["input_files", "read", "read_samples"]
+
+AnyPath = str | os.PathLike[str]
 
 
-def input_files(paths: Iterable[Path]) -> list[Path]:
-    return list(paths)
+def read(source: "AnyPath | Iterable[AnyPath] | pd.DataFrame", **options: Any) -> Cohort:
+    """The samples of a file, a folder, a list of either, or a DataFrame.
+
+    `options` are those of `cnseg segment` that concern reading, such as `scale` and `snp_map`.
+    """
+    settings = validated(ReadOptions, options)
+    given: Any = [source] if isinstance(source, str | os.PathLike) else source
+    if hasattr(given, "iloc") and hasattr(given, "columns"):
+        return Cohort(_samples(read_frame(given, settings), settings, frame_error, Tidier()))
+    paths = list(given) if isinstance(given, Iterable) else []
+    if not paths or not all(isinstance(path, str | os.PathLike) for path in paths):
+        raise CnsegError("read() takes a path, a list of paths or a DataFrame")
+    files = input_files(Path(os.path.expanduser(path)) for path in paths)
+    return Cohort(list(read_samples(files, settings)))
 
 
-def read_samples(files: Iterable[Path], options: ReadOptions) -> Iterator[Sample]:
+def read_samples(
+    files: Iterable[Path],
+    options: ReadOptions,
+    on_failure: Callable[[Path, CnsegError], None] | None = None,
+) -> Iterator[Sample]:
+    """One file's samples after another's, so that memory does not grow with the number of files.
+
+    With `on_failure`, a file that cannot be read is passed to it, and gives no sample at all.
+    """
+    chosen = installed().create(Reader, options.format) if options.format else None
+    tidier = Tidier()
+    file_of: dict[str, Path] = {}
     for path in files:
-        yield from read(path)
+        if options.snp_map and path.resolve() == options.snp_map.resolve():
+            continue
+        try:
+            samples = _read_file(path, chosen, options, tidier)
+        except CnsegError as error:
+            if on_failure is None:
+                raise
+            on_failure(path, error)
+            continue
+        for sample in samples:
+            if first := file_of.get(sample.name):
+                raise CnsegError(f"two samples are named '{sample.name}', in {first} and {path}")
+            file_of[sample.name] = path
+        yield from samples
+
+
+def _read_file(
+    path: Path, chosen: Reader | None, options: ReadOptions, tidier: Tidier
+) -> list[Sample]:
+    samples: list[Sample] = []
+    notes = []
+    for source in sources(path):
+        reader = chosen or _reader_for(source)
+        try:
+            with blaming(reader):
+                tables = [checked_table(table) for table in reader.read(source, options)]
+        except NoTableError as error:  # a workbook's other sheets may hold one
+            notes.append(error)
+            continue
+        samples += _samples(tables, options, source.error, tidier)
+    if not samples:
+        raise notes[0] if notes else CnsegError(f"{path}: it holds no sample")
+    return samples
+
+
+def _samples(
+    tables: Iterable[ProbeTable],
+    options: ReadOptions,
+    error: Callable[[str], CnsegError],
+    tidier: Tidier,
+) -> list[Sample]:
+    return [sample for table in tables for sample in tidier.tidy(in_log2(table, options, error))]
+
+
+def _reader_for(source: Source) -> Reader:
+    for reader in _readers(tuple(e.method for e in installed().entries.values())):
+        with blaming(reader):
+            if reader.recognises(source):
+                return reader
+    raise source.error("no installed reader recognises it")
+
+
+@cache
+def _readers(methods: tuple[type, ...]) -> list[Reader]:
+    """Plugins' before the core's, whose formats theirs may refine; and generic ones last."""
+    readers = [method() for method in methods if issubclass(method, Reader)]
+    return sorted(readers, key=lambda r: (r.generic, r.__module__.startswith(f"{__package__}.")))

@@ -77,7 +77,7 @@ def _sheets(source: Source) -> list[Source]:
     try:
         with warnings.catch_warnings(action="ignore"):  # about styles, which we do not read
             book = openpyxl.load_workbook(
-                io.BytesIO(source.whole()), read_only=True, data_only=True
+                io.BytesIO(source.whole(text=False)), read_only=True, data_only=True
             )
             for sheet in book.worksheets:
                 sheet.reset_dimensions()  # some programs state them wrongly

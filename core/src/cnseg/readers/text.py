@@ -24,7 +24,7 @@ SEPARATORS = "\t,;| "
 MISSING = frozenset(
     ("", "na", "n/a", "nan", "null", "none", "-", "--", "---", ".", "?", "<na>")
 ) | {"#n/a", "#num!", "#div/0!", "#value!"}
-MAX_LINES_ABOVE_HEADER = 10_000
+MAX_TEXT_ABOVE_HEADER = 1 << 18
 MAX_POSITION = 10**12
 
 SAMPLE = ("sample", "sampleid", "samplename", "samples")
@@ -97,10 +97,15 @@ class Header:
 
 def headers(source: Source, accepts: Callable[[list[str]], bool]) -> Iterator[Header]:
     """The lines near the top whose cells, under some separator, `accepts` takes."""
-    for line, text in enumerate(islice(source.lines(), MAX_LINES_ABOVE_HEADER), 1):
+    seen = 0
+    for line, text in enumerate(source.lines(), 1):
+        if text.startswith("@SQ"):  # a SAM header has one for each contig, however many
+            continue
         for separator in SEPARATORS:
             if separator in text and accepts(names := split(text, separator)):
                 yield Header(line, separator, names)
+        if (seen := seen + len(text)) > MAX_TEXT_ABOVE_HEADER:
+            return
 
 
 def aligned(names: list[str], body: Sequence[Row]) -> list[str]:
@@ -149,6 +154,10 @@ class TextTable:
                 commas[0], column, "may have a decimal comma or a thousands separator; use a point"
             )
         return self._parsed(column, cells)
+
+    def ratios(self, column: str | int) -> Floats:
+        """As `numbers`, for values so small that a comma can only be a decimal one."""
+        return self._parsed(column, self.text(column))
 
     def positions(self, column: str | int) -> Floats:
         """As `numbers`, but digits may be grouped in thousands."""

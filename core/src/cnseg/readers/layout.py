@@ -1,0 +1,207 @@
+"""Which column is which: by name where the header says, else by what the first rows hold."""
+
+import logging
+import re
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from itertools import pairwise
+
+from cnseg.contracts.reading import ReadOptions, Scale
+from cnseg.readers.grid import Grid
+from cnseg.readers.text import CHROMOSOME, END, SAMPLE, START, find_column, is_missing, key, number
+
+logger = logging.getLogger(__name__)
+
+POSITION = (
+    *("position", "pos", "physicalposition", "physpos", "chrposition", "chrpos", "maploc"),
+    *("mapinfo", "genomicposition", "location", "coordinate", "midpoint", "mid", ""),
+)
+PROBE_NAME = ("snpname", "name", "snp", "snpid", "probename", "probeid", "probe", "marker")
+_UNITS = {"bp": 1, "kb": 1_000, "mb": 1_000_000}
+_SPELLINGS = {
+    "chromosome": (*CHROMOSOME, "chromosomename", "chromosomeid", "chrid", "chrno", "chromo"),
+    "start": tuple(filter(None, (n + u for n in (*START, *POSITION) for u in ("", *_UNITS)))),
+    "end": tuple(name + unit for name in END for unit in ("", *_UNITS)),
+    "sample": SAMPLE,
+    "weight": ("weight", "weights"),
+    "gc": ("gc", "gccontent", "gcpercent", "gcpct", "percentgc", "pctgc", "gcfraction", "gcfrac"),
+}
+_ROLE_OF = {
+    spelling: (role, rank)
+    for role, spellings in _SPELLINGS.items()
+    for rank, spelling in enumerate(spellings)
+}
+_LOG_RATIOS: dict[str, Scale | None] = {
+    **dict.fromkeys(("log2", "log2ratio", "log2copyratio", "log2r", "logratio", "logr", "lrr")),
+    "log10ratio": "log10",
+}
+"""Beside a column with one of these names, no other is a sample."""
+_UNNAMED_VALUES = {"value", "values", "ratio", "score", "signal", "cn", "copynumber", "copies"}
+_LOG_R_RATIO = re.compile(r"(.*?)[._ ]?log[._ ]?r[._ ]?ratio", re.IGNORECASE | re.DOTALL)
+_ANNOTATIONS = {
+    *PROBE_NAME,
+    *("id", "index", "idx", "row", "rownames", "order", "unnamed0", "indexlevel0", "feature"),
+    *("clone", "cloneid", "gene", "geneid", "genename", "symbol", "band", "cytoband", "arm"),
+    *("strand", "length", "width", "size", "depth", "coverage", "reads", "count", "counts"),
+    *("baf", "ballelefreq", "mappability", "map", "bases", "blacklist", "residual", "use"),
+    *("intensityonly", "gentrainscore", "gcscore"),
+    *("rmask", "spread", "flag", "quality", "pvalue", "sd", "se", "error", "call", "cm"),
+}
+_SEGMENT_COLUMNS = ({"nummark", "segmean"}, {"numprobes", "segmentmean"}, {"probes", "log2"})
+_MOST_COPIES = 100
+"""Whole numbers above this are counts or identifiers, and no sample."""
+
+
+@dataclass(frozen=True)
+class Layout:
+    roles: dict[str, int]
+    """The columns of `chromosome`, `start` and any of `end`, `sample`, `weight` and `gc`."""
+    values: dict[int, str]
+    """The columns of values, with their samples' names unless a `sample` column gives them."""
+    unit: int = 1
+    scale: Scale | None = None
+    zero_based: bool = False
+    maybe_samples: list[int] = field(default_factory=list)
+    """Columns that may turn out to tell the samples of a long table apart."""
+
+
+def named_roles(names: Sequence[str], options: ReadOptions) -> dict[str, int]:
+    """The columns whose role an option or their own name gives."""
+    keys = list(map(key, names))
+    ranked = sorted(((_ROLE_OF[k], i) for i, k in enumerate(keys) if k in _ROLE_OF), reverse=True)
+    stated = {
+        role: keys.index(key(name)) for role, name in _stated(options).items() if key(name) in keys
+    }
+    taken = {*stated.values(), *(i for i, name in enumerate(names) if name in options.value_column)}
+    return {role: i for (role, _), i in ranked if i not in taken} | stated
+
+
+def has_positions(names: Sequence[str], options: ReadOptions) -> bool:
+    return {"chromosome", "start"} <= named_roles(names, options).keys()
+
+
+def is_log_r_ratio(name: str) -> bool:
+    return name[-5:].lower() == "ratio" and bool(_LOG_R_RATIO.fullmatch(name))
+
+
+def no_positions(names: Sequence[str], options: ReadOptions) -> str:
+    """Why a header will not do."""
+    roles = named_roles(names, options)
+    role, what = ("start", "positions") if "chromosome" in roles else ("chromosome", "chromosomes")
+    shown = ", ".join(f"'{name[:30]}'" for name in names[:8]) + (", ..." if len(names) > 8 else "")
+    return f"found no column of {what} among {shown or 'its columns'}; name it with --{role}-column"
+
+
+def _stated(options: ReadOptions) -> dict[str, str]:
+    return {role: name for role in _SPELLINGS if (name := getattr(options, f"{role}_column"))}
+
+
+def find_layout(grid: Grid, options: ReadOptions, needs_positions: bool = True) -> Layout:
+    header = grid.header
+    roles = named_roles(header, options)
+    roles |= {role: find_column(header, n, grid.error) for role, n in _stated(options).items()}
+    if needs_positions and not {"chromosome", "start"} <= roles.keys():
+        raise grid.error(no_positions(header, options))
+    keys = list(map(key, header))
+    if not options.value_column and any(names <= set(keys) for names in _SEGMENT_COLUMNS):
+        raise grid.error("it holds segments, and not the probes that they were found in")
+    if "sample" in roles and not options.sample_column and _are_ratios(grid, roles["sample"]):
+        del roles["sample"]  # a sample that is named "sample"
+
+    taken = set(roles.values())
+    free = [i for i in range(len(header)) if i not in taken]
+    columns = [find_column(header, name, grid.error) for name in options.value_column]
+    columns = list(dict.fromkeys(columns)) or _value_columns(grid, keys, free)
+    if len({*columns, *taken}) < len(columns) + len(roles):
+        raise grid.error("the column options give one column two roles")
+    if "sample" in roles and len(columns) > 1:
+        listed = ", ".join(f"'{header[i]}'" for i in columns[:8])
+        raise grid.error(f"any of {listed} could hold the values; choose with --value-column")
+    values = {i: _sample_name(grid, i, alone=len(columns) == 1) for i in columns}
+    _refuse_twins(grid, [*values.values()], "sample")
+    _refuse_twins(grid, [name for name in header if name in {header[i] for i in taken}], "column")
+
+    could_be_long = len(columns) == 1 and "sample" not in roles and not options.value_column
+    unit = options.position_unit or (keys[roles["start"]][-2:] if "start" in roles else "bp")
+    return Layout(
+        roles,
+        values,
+        _UNITS.get(unit, 1),
+        _LOG_RATIOS.get(keys[columns[0]]),
+        maybe_samples=[
+            i
+            for i in free
+            if could_be_long
+            and i not in values
+            and (keys[i] in ("id", "name") or keys[i] not in _ANNOTATIONS)
+            and not _are_ratios(grid, i)
+            and not keys[i].endswith(("gtype", "ab", "freq"))
+        ],
+    )
+
+
+def _value_columns(grid: Grid, keys: list[str], free: list[int]) -> list[int]:
+    header = grid.header
+    if columns := [i for i in free if is_log_r_ratio(header[i])]:
+        return columns
+    unknown = [i for i in free if keys[i] not in _ANNOTATIONS and keys[i] not in _ROLE_OF]
+    numeric = [i for i in unknown if _is_numeric(grid, i)]
+    columns = [i for i in free if keys[i] in _LOG_RATIOS]
+    columns = columns or [i for i in numeric if not _is_counter(grid, i)]
+    if not columns and "sample" in keys and keys.index("sample") in free:
+        columns = [keys.index("sample")]
+    left_out = ", ".join(f"'{header[i]}'" for i in numeric if header[i] and i not in columns)
+    if not columns:
+        whole = f": {left_out} holds counts or an index" if left_out else ""
+        raise grid.error(f"found no column of log ratios{whole}; name one with --value-column")
+    if left_out:
+        logger.warning("%s", grid.error(f"not read as samples: {left_out}; see --value-column"))
+    return columns
+
+
+def _is_numeric(grid: Grid, column: int) -> bool:
+    """A stray word does not make a sample an annotation: it is reported when the column loads."""
+    balance = 0
+    for row in grid.first_rows:
+        cell = row[column] if column < len(row) else ""
+        if not is_missing(cell):
+            if (value := number(cell)) is not None and -1 < value < 1 and value:
+                return True
+            balance += -1 if value is None else 1
+    return balance >= 0 and bool(grid.header[column] or balance)
+
+
+def _are_ratios(grid: Grid, column: int) -> bool:
+    values = map(number, grid.first_cells(column))
+    return any(value is not None and value % 1 > 0 and value < 1 for value in values)
+
+
+def _is_counter(grid: Grid, column: int) -> bool:
+    """Whether it holds row numbers, identifiers or counts."""
+    whole = []
+    for row in grid.first_rows:
+        cell = row[column] if column < len(row) else ""
+        if cell.isdecimal():
+            whole.append(float(cell))
+        elif not is_missing(cell):
+            return False
+    counts_up = len(whole) > 2 and all(a < b for a, b in pairwise(whole))
+    return counts_up or max(whole, default=0) > _MOST_COPIES or not grid.header[column]
+
+
+def _sample_name(grid: Grid, column: int, alone: bool) -> str:
+    name = grid.header[column]
+    if is_log_r_ratio(name):
+        return _LOG_R_RATIO.sub(r"\1", name) or grid.stem
+    if alone and (not name or key(name) in _LOG_RATIOS or key(name) in _UNNAMED_VALUES):
+        return grid.stem
+    if not name:
+        raise grid.error(f"column {column + 1} holds values, but has no name in the header")
+    return name
+
+
+def _refuse_twins(grid: Grid, names: list[str], what: str) -> None:
+    if len(set(names)) < len(names):
+        name, count = Counter(names).most_common(1)[0]
+        raise grid.error(f"{count} {what}s are named '{name}'")

@@ -1,0 +1,178 @@
+"""Wide and long tables, which most other formats are too, with a few facts added."""
+
+import logging
+from collections.abc import Callable, Collection, Iterable, Iterator
+from typing import Any, ClassVar
+
+import numpy as np
+
+from cnseg.contracts.reading import ProbeTable, Reader, ReadOptions
+from cnseg.contracts.source import Source
+from cnseg.errors import CnsegError
+from cnseg.model.arrays import Indices, Mask
+from cnseg.readers.delimited import TextGrid, find_grid
+from cnseg.readers.grid import Grid, Kind, Labels
+from cnseg.readers.layout import Layout, find_layout, has_positions, named_roles, no_positions
+from cnseg.readers.text import MAX_POSITION, headers, is_missing
+
+logger = logging.getLogger(__name__)
+
+Loaded = dict[str | int, Any]
+"""Columns by role, and the others by index."""
+
+_KINDS = {"chromosome": Kind.LABEL, "sample": Kind.LABEL, "start": Kind.POSITION}
+_KINDS |= {"end": Kind.POSITION, "name": Kind.LABEL}
+_LEAST_MIDPOINT = 10_000
+_REPEATS_OF_A_LONG_TABLE = 1.5
+
+
+class NoTableError(CnsegError):
+    """No header with chromosomes and positions was found."""
+
+
+class TableReader(Reader):
+    """Chromosome and position, then a column for each sample, or a sample and a value column."""
+
+    name: ClassVar[str] = "table"
+    generic: ClassVar[bool] = True
+
+    def recognises(self, source: Source) -> bool:
+        return True
+
+    def read(self, source: Source, options: ReadOptions) -> Iterable[ProbeTable]:
+        grid = table_grid(source, options)
+        return probe_tables(grid, find_layout(grid, options))
+
+
+def table_grid(source: Source, options: ReadOptions) -> TextGrid:
+    if grid := find_grid(source, lambda names: has_positions(names, options)):
+        return grid
+    near_misses: list[Callable[[list[str]], bool]] = [
+        lambda names: len(names) > 2 and bool(named_roles(names, options)),
+        lambda names: len(names) > 1,
+    ]
+    for accepts in near_misses:
+        for header in headers(source, accepts):
+            raise NoTableError(source.error(no_positions(header.names, options), header.line))
+    raise NoTableError(source.error("it is no table, nor of another format that cnseg reads"))
+
+
+def probe_tables(grid: Grid, layout: Layout) -> Iterator[ProbeTable]:
+    return assemble(grid, layout, load(grid, layout))
+
+
+def load(grid: Grid, layout: Layout) -> Loaded:
+    kinds = {i: _KINDS.get(role, Kind.NUMBER) for role, i in layout.roles.items()}
+    kinds |= dict.fromkeys(layout.values, Kind.NUMBER)
+    kinds |= {i: Kind.LABEL for i in layout.maybe_samples if i not in kinds}
+    columns = grid.load(kinds)
+    loaded: Loaded = {role: columns.pop(i) for role, i in layout.roles.items()}
+    loaded.update(columns.items())
+    return loaded
+
+
+def assemble(
+    grid: Grid, layout: Layout, columns: Loaded, unplaced: Collection[str] = ()
+) -> Iterator[ProbeTable]:
+    """Loaded columns as tables, without the rows that have no place in the genome."""
+    columns = _placed(grid, layout, columns, unplaced)
+    start = columns["start"] = _whole(grid, columns["start"], layout.unit, layout.zero_based)
+    columns["end"] = _ends(grid, layout, columns) if "end" in columns else start
+    for suspect in layout.maybe_samples:
+        _refuse_if_long(grid, columns, suspect)
+
+    def table(rows: Indices | slice, names: dict[int, str]) -> ProbeTable:
+        weights, gc, chromosome = columns.get("weight"), columns.get("gc"), columns["chromosome"]
+        own_start = start[rows]
+        return ProbeTable(
+            chromosome.names,
+            chromosome.codes[rows],
+            own_start,
+            own_start if columns["end"] is start else columns["end"][rows],
+            {name: columns[i][rows] for i, name in names.items()},
+            None if weights is None else dict.fromkeys(names.values(), weights[rows]),
+            None if gc is None else gc[rows],
+            layout.scale,
+        )
+
+    if "sample" not in columns:
+        yield table(slice(None), layout.values)
+        return
+    for name, rows in _groups(columns["sample"]):
+        if not name:
+            raise grid.error(f"the row at {_place(columns, rows[0])} has no sample name")
+        yield table(rows, dict.fromkeys(layout.values, name))
+
+
+def _groups(samples: Labels) -> Iterator[tuple[str, Indices]]:
+    """Each sample's rows, in order of first appearance."""
+    narrow = samples.codes.astype(np.min_scalar_type(len(samples.names)))  # sorts by radix
+    order = narrow.argsort(kind="stable")
+    groups = np.split(order, np.bincount(narrow).cumsum()[:-1])
+    for rows in sorted(filter(len, groups), key=lambda rows: rows[0]):
+        yield samples.names[samples.codes[rows[0]]], rows
+
+
+def _placed(grid: Grid, layout: Layout, columns: Loaded, unplaced: Collection[str]) -> Loaded:
+    chromosome, start = columns["chromosome"], columns["start"]
+    nowhere = [is_missing(n) or n[0] == "#" or n in unplaced for n in chromosome.names]
+    if not len(start):
+        raise grid.error("it has no rows")
+    if not any(nowhere) and start.min() >= 0:
+        return columns
+    keep: Mask = ~np.array(nowhere)[chromosome.codes] & (start >= 0)
+    if not keep.any():
+        raise grid.error("no row has both a chromosome and a position")
+    lost = np.any([np.isfinite(columns[i][~keep]) for i in layout.values], axis=0).sum()
+    if lost:
+        logger.warning("%s", grid.error(f"left out {lost:,} rows with no chromosome or position"))
+    return {role: column[keep] for role, column in columns.items()}
+
+
+def _whole(grid: Grid, positions: Any, unit: int, add_one: bool = False) -> Indices:
+    if not (highest := positions.max()) < MAX_POSITION / unit:
+        raise grid.error(f"the position {highest:g} is over the limit of {MAX_POSITION:,}")
+    if unit > 1:
+        positions = np.rint(positions * unit)
+    elif positions.dtype.kind == "f":
+        midpoints = (positions % 1 == 0.5) & (highest >= _LEAST_MIDPOINT)
+        for position in positions[(positions % 1 > 0) & ~midpoints][:1]:
+            raise grid.error(
+                f"the position {position} is not a whole number; if positions are in kb or Mb, "
+                "say so with --position-unit"
+            )
+    positions = positions.astype(np.int64, copy=False)
+    return positions + 1 if add_one else positions
+
+
+def _ends(grid: Grid, layout: Layout, columns: Loaded) -> Indices:
+    start, end = columns["start"], columns["end"]
+    known = end >= 0
+    end = _whole(grid, end if known.all() else np.where(known, end, 0), layout.unit)
+    if (end >= start).all():
+        return end
+    for row in np.flatnonzero(known & (end < start - layout.zero_based))[:1]:
+        raise grid.error(f"the probe at {_place(columns, row)} ends before that, at {end[row]}")
+    return np.maximum(start, end)
+
+
+def _refuse_if_long(grid: Grid, columns: Loaded, suspect: int) -> None:
+    """Averaging the rows at one position would otherwise blend samples unnoticed."""
+    labels, start = columns[suspect], columns["start"]
+    if not 1 < len(labels.names) <= len(start) / 2:
+        return
+    _, place = np.unique(
+        start * len(columns["chromosome"].names) + columns["chromosome"].codes, return_inverse=True
+    )
+    places = place.max() + 1
+    cells = len(np.unique(place * len(labels.names) + labels.codes))
+    if cells >= _REPEATS_OF_A_LONG_TABLE * places and len(labels.names) < cells / 2:
+        raise grid.error(
+            f"positions repeat for each '{grid.header[suspect]}'. If that column names samples, "
+            "give it as --sample-column; to average the repeats, give --value-column"
+        )
+
+
+def _place(columns: Loaded, row: Any) -> str:
+    chromosome = columns["chromosome"]
+    return f"{chromosome.names[chromosome.codes[row]]}:{columns['start'][row]}"
