@@ -3,9 +3,9 @@ from itertools import pairwise
 
 import numpy as np
 import pytest
-from support import steps
 
 from cnseg.plugin import backward_deletion, mbic, prefix_sums
+from support import steps
 
 
 def rss_of(values, weights, breakpoints):
@@ -47,6 +47,14 @@ def test_deletion_agrees_with_refitting_at_every_step(seed):
     weights = rng.uniform(0.3, 2, 100)
     candidates = sorted({20, 40, 80, *rng.integers(1, 100, seed).tolist()})
     assert delete(values, weights, candidates) == slow_deletion(values, weights, candidates)
+
+
+def test_stepwise_deletion_keeps_an_event_that_pays_for_one_end_but_not_both():
+    values = np.resize([1.0, -1.0], 1000)
+    values[500:510] += 1.6
+    arguments = prefix_sums(values), np.arange(1001.0), values @ values, np.array([200, 500, 510])
+    assert backward_deletion(*arguments, True).tolist() == [500, 510]
+    assert backward_deletion(*arguments).tolist() == []
 
 
 def test_a_perfect_fit_keeps_only_real_breakpoints():

@@ -21,13 +21,14 @@ def mbic(n: int, rss: float, breakpoints: int, log_lengths: float) -> float:
 
 @kernel
 def backward_deletion(
-    sums: Floats, weights: Floats, squares: float, candidates: Indices
+    sums: Floats, weights: Floats, squares: float, candidates: Indices, stepwise: bool = False
 ) -> Indices:
     """Of the increasing breakpoints `candidates`, those that mBIC keeps.
 
     `sums` and `weights` are one chromosome's prefix sums of weight · value and of weight, and
     `squares` is its sum of weight · value². The breakpoint that explains least goes first, until
-    none is left; the set with the lowest mBIC on the way is the result.
+    none is left; the set with the lowest mBIC on the way is the result. If `stepwise`, deletion
+    ends as soon as it would raise mBIC, which keeps weaker events.
     """
     n, count = len(sums) - 1, len(candidates)
     bounds = np.empty(count + 2, np.int64)
@@ -48,7 +49,7 @@ def backward_deletion(
     weakest = new_tournament(explained)
 
     lowest, best_step = mbic(n, rss, count, log_lengths), 0
-    deleted_at = np.empty(count + 2, np.int64)
+    deleted_at = np.zeros(count + 2, np.int64)
     for step in range(1, count + 1):
         k, lost = winner(weakest)
         left, right = before[k], after[k]
@@ -64,10 +65,12 @@ def backward_deletion(
         criterion = mbic(n, rss, count - step, log_lengths)
         if criterion <= lowest:
             lowest, best_step = criterion, step
+        elif stepwise:
+            break
 
     kept, size = np.empty(count - best_step, np.int64), 0
     for k in range(1, count + 1):
-        if deleted_at[k] > best_step:
+        if not 0 < deleted_at[k] <= best_step:
             kept[size] = bounds[k]
             size += 1
     return kept

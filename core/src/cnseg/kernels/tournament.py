@@ -33,10 +33,12 @@ def winner(tournament: Tournament) -> tuple[int, float]:
 def set_key(tournament: Tournament, item: int, key: float) -> None:
     least, owner = tournament
     node = len(least) // 2 + item
-    least[node] = key
+    least[node], leader = key, item
     while node > 1:
+        rival_key, rival = least[node ^ 1], owner[node ^ 1]
+        leader = rival if rival_key < key else leader
+        key = min(key, rival_key)
         node >>= 1
-        child = 2 * node + (least[2 * node + 1] < least[2 * node])
-        if owner[node] == owner[child] != item:
+        if (owner[node] == leader) & (leader != item):
             break  # another item still wins here, so nothing changes above
-        least[node], owner[node] = least[child], owner[child]
+        least[node], owner[node] = key, leader
