@@ -1,0 +1,30 @@
+"""Tuning by BIC: RSS/σ² + ln(n) for each segment whose level is not zero."""
+
+import math
+
+import numpy as np
+
+from cnseg.plugin import Floats, kernel
+from cnseg_flasso.path import Solution, fusion_path, segments_at, soft_threshold, sparse_solution
+
+SPARSITY_STEPS = 50
+"""λ1 is tried at this many equal steps from 0 to the noise SD."""
+
+
+@kernel
+def fit_by_bic(values: Floats, noise: float) -> Solution:
+    """First the best λ2 on the whole path, then the best λ1 for it."""
+    segment_cost = noise * noise * math.log(len(values))
+    closes_at, fusion = fusion_path(values, segment_cost)
+    bounds, levels, means = segments_at(values, closes_at, fusion)
+
+    least, best_sparsity = np.inf, 0.0
+    for step in range(SPARSITY_STEPS + 1):
+        sparsity, criterion = noise * step / SPARSITY_STEPS, 0.0
+        for k in range(len(levels)):
+            level = soft_threshold(levels[k], sparsity)
+            criterion += (bounds[k + 1] - bounds[k]) * (means[k] - level) ** 2
+            criterion += segment_cost * (level != 0)
+        if criterion < least:
+            least, best_sparsity = criterion, sparsity
+    return sparse_solution(bounds, levels, best_sparsity)
