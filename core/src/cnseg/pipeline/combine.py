@@ -7,7 +7,7 @@ from pydantic import SerializeAsAny
 
 from cnseg.contracts.results import checked_segments
 from cnseg.contracts.segmentation import Context, Segmenter
-from cnseg.model.arrays import Indices, read_only
+from cnseg.model.arrays import Indices, mad, read_only
 from cnseg.model.samples import Profile
 from cnseg.model.segments import Segments
 from cnseg.pipeline.filter import Filter
@@ -28,9 +28,12 @@ class Combined(Segmenter):
 
     def segment(self, profile: Profile, context: Context) -> Indices:
         broad = _run(self.broad, profile, context)
-        left_over = Profile(profile.probes, read_only(broad.residuals(profile)), profile.weights)
+        # Means, not levels: what a shrunken or shared level leaves over is no focal event.
+        residuals = read_only(profile.values - broad.per_probe(broad.means))
+        left_over = Profile(profile.probes, residuals, profile.weights)
         focal = _run(self.focal, left_over, context)
-        events = np.flatnonzero(Filter().passes(left_over, focal, focal.means))
+        noise = mad(residuals - focal.per_probe(focal.means))
+        events = np.flatnonzero(Filter().passes(focal.sizes, focal.means, noise))
         ends = np.concatenate((focal.bounds[events], focal.bounds[events + 1]))
         return np.union1d(broad.bounds, ends)[1:-1]
 
