@@ -99,9 +99,17 @@ def cross_validate(study: Study, settings: ClassificationOptions) -> Classificat
 
 def _kinds_of_values(study: Study) -> Iterator[tuple[str, Floats]]:
     """One matrix, rewritten for each kind. No sample's segments depend on a class or another."""
+    # A method that merges as it segments has unmerged values only in its segments' means.
+    by_means = study.merges and study.pipeline.merger is None
     steps = [
-        [(segments.levels, segments.sizes) for segments in (s.segmented, s.merged.segments)]
-        for s in study.stages()
+        [
+            (
+                stages.segmented.means if by_means else stages.segmented.levels,
+                stages.segmented.sizes,
+            ),
+            (stages.merged.segments.levels, stages.merged.segments.sizes),
+        ]
+        for stages in study.stages()
     ]
     values = study.raw_values()
     yield "raw", values

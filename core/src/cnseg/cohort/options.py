@@ -47,7 +47,7 @@ class TraitOptions(PipelineOptions):
 
 
 class AssociationOptions(TraitOptions):
-    on: Literal["probes", "segments", "statistic"] = "segments"
+    on: Literal["probes", "segments", "statistic"] = "probes"
     """Test each probe's own value, or its segmented value; or segment the probes' t statistics."""
     permutations: int = Field(1000, ge=1, le=1_000_000)
     """How often the classes are shuffled."""

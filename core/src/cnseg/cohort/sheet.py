@@ -96,7 +96,7 @@ def _as_text(source: Any, column: str | None) -> tuple[list[str], list[list[str]
     import pandas as pd
 
     if isinstance(source, Mapping):
-        source = pd.Series(dict(source), dtype=object)
+        source = pd.Series(dict(source), dtype=object).rename_axis("sample")
     if isinstance(source, pd.Series):
         source = source.to_frame(column or source.name or "trait")
     if not isinstance(source, pd.DataFrame):
@@ -104,13 +104,12 @@ def _as_text(source: Any, column: str | None) -> tuple[list[str], list[list[str]
             "samples are matched by name, never by order: give a file, DataFrame, Series or "
             f"mapping, not a {type(source).__name__}"
         )
-    if isinstance(source.index, pd.RangeIndex) and not source.index.name:
-        if source.shape[1] < 2:
-            raise CnsegError(
-                "samples are matched by name, never by order: index the values by name"
-            )
-    else:
+    if source.index.name or not pd.api.types.is_integer_dtype(source.index):  # not row numbers
         source = source.reset_index(allow_duplicates=True)
+    if source.shape[1] < 2:
+        raise CnsegError(
+            "samples are matched by name, never by order: index the values by the names, as text"
+        )
     cells = source.astype(object).where(source.notna(), "").to_numpy().T
     return list(map(str, source.columns)), [[str(cell).strip() for cell in c] for c in cells]
 

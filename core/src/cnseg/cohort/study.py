@@ -74,7 +74,9 @@ class Study:
     @property
     def merges(self) -> bool:
         """Whether there are segments both before and after merging. A result has only its last."""
-        return not isinstance(self.source, Result) and self.pipeline.merger is not None
+        if isinstance(self.source, Result):
+            return False
+        return self.pipeline.merger is not None or self.pipeline.segmenter.shares_levels
 
     @cached_property
     def grid(self) -> Grid:

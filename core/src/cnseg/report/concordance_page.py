@@ -9,7 +9,7 @@ from matplotlib.axes import Axes
 
 from cnseg.cohort.concordance import STAGES
 from cnseg.report.page import write_page
-from cnseg.report.palette import INK, MUTED, series_style
+from cnseg.report.palette import BAND, INK, MUTED, series_style
 from cnseg.report.style import Picture, new_figure, styled
 
 if TYPE_CHECKING:
@@ -99,6 +99,8 @@ def counts_figure(counts: pd.DataFrame, methods: list[str]) -> Picture:
         axes.set_xlim(-0.3, max(10, 1.5 * counts["calls"].max()))
         axes.xaxis.set_major_formatter("{x:,.0f}")
         axes.set_yticks(range(len(samples)), _labels(samples))
+        for row in range(1, len(samples), 2):
+            axes.axhspan(row - 0.5, row + 0.5, color=BAND, linewidth=0, zorder=0)
         axes.grid(axis="x")
     _legend(figure, panels[0], methods)
     return figure
