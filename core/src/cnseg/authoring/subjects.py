@@ -28,8 +28,8 @@ from cnseg.registry import installed
 Kind = TypeVar("Kind", bound=Method)
 
 # Loose enough for every published method: the leaderboard, not a check, tells good from better.
-STEP_OFFSET = 2
-PROBES_PER_FALSE_BREAKPOINT = 100
+STEP_OFFSET = 4  # ranks blur even a high step
+PROBES_PER_FALSE_BREAKPOINT = 75  # an HMM chosen by AIC sometimes splits noise into states
 MISCALLED_SHARE = 0.05
 PIECE = 50
 """A merger is given the true segments cut into pieces of this many probes."""
