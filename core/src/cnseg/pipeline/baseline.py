@@ -1,12 +1,135 @@
-"""The baseline of a sample."""
+"""What no change looks like in a sample: its centre and, on X and Y, what its sex explains."""
+
+from dataclasses import dataclass
 
 import numpy as np
 
-from cnseg.model.samples import Profile
+from cnseg.model.arrays import Floats, Indices
+from cnseg.model.samples import Probes, Profile
 from cnseg.model.segments import Baseline, Segments
 from cnseg.pipeline.centre import unaltered_level
+from cnseg.pipeline.facts import SampleFacts
+
+X_COPIES = {"female": 2, "male": 1}
+STATED_SHIFT = (0.4, 1.25)
+"""Arrays compress ratios: X may lie at this range of multiples of the shift that is expected."""
+UNSTATED_SHIFT = (0.3, 1.3)
+"""The size of a whole-X shift that unlike sexes explain."""
+SAME_LEVEL = 0.15
+WHOLE = 0.7
+"""A shift is of the whole chromosome when it takes this share off the baseline. Xq has less."""
+ABSENT = -1.5
+"""A Y this far below the baseline is not there."""
+PSEUDOAUTOSOMAL_SHARE = 0.04
+PSEUDOAUTOSOMAL_LENGTH = 4_000_000
 
 
-def find_baseline(profile: Profile, segments: Segments) -> Baseline:
-    level = unaltered_level(profile, segments)
-    return Baseline(level, np.full(len(segments), level), np.zeros(len(segments)))
+@dataclass(frozen=True)
+class _SexChromosome:
+    segments: slice
+    dominant: float
+    """The level that most of its probes share, from the baseline."""
+    is_shifted: bool
+
+
+def find_baseline(profile: Profile, segments: Segments, facts: SampleFacts) -> Baseline:
+    level = unaltered_level(profile, segments) if facts.centre is None else facts.centre
+    neutral = np.full(len(segments), level)
+    stated = np.full(len(segments), facts.centre or 0.0)
+    x, y = (_observe(profile.probes, segments, name, level) for name in "XY")
+    shift = _shift_of_x(x, facts) if x else 0.0
+    sex = facts.sex or _inferred_sex(x, shift, y, facts.reference_sex)
+    if x:
+        neutral[x.segments] += shift
+        stated[x.segments] += _expected_shift(facts) or 0.0
+        if shift:
+            paired = _pseudoautosomal(profile.probes, segments, x.segments, level, shift)
+            neutral[paired], stated[paired] = level, facts.centre or 0.0
+    if y and sex == "female":  # whatever these probes measure, it is no Y
+        neutral[y.segments] = stated[y.segments] = segments.levels[y.segments]
+    elif y and (facts.sex, facts.reference_sex) == ("male", "female"):
+        neutral[y.segments] = stated[y.segments] = level + y.dominant
+    elif y and y.is_shifted and (facts.sex, facts.reference_sex) != ("male", "male"):
+        neutral[y.segments] += y.dominant
+    return Baseline(level, neutral, stated, sex)
+
+
+def segments_on(probes: Probes, segments: Segments, name: str) -> slice | None:
+    """The segments of X or Y, on all its arms."""
+    names = probes.standard_names
+    if name not in names:
+        return None
+    first = names.index(name)
+    ends = probes.offsets[first], probes.offsets[first + names.count(name)]
+    return slice(*segments.bounds.searchsorted(ends).tolist())
+
+
+def _observe(probes: Probes, segments: Segments, name: str, level: float) -> _SexChromosome | None:
+    if (own := segments_on(probes, segments, name)) is None:
+        return None
+    if own.stop - own.start == 1:
+        height = float(segments.levels[own.start]) - level
+        return _SexChromosome(own, height, abs(height) > 0)
+    heights, sizes = segments.levels[own] - level, segments.sizes[own]
+    dominant = _commonest(heights, sizes)
+    on_baseline = np.abs(heights) < min(SAME_LEVEL, abs(dominant) / 2)
+    return _SexChromosome(own, dominant, bool(sizes @ on_baseline <= (1 - WHOLE) * sizes.sum()))
+
+
+def _commonest(heights: Floats, sizes: Indices) -> float:
+    """The median probe's height within the best filled window of heights."""
+    order = heights.argsort()
+    heights, filled = heights[order], sizes[order].cumsum()
+    below = filled - sizes[order]
+    within = filled[heights.searchsorted(heights + 2 * SAME_LEVEL) - 1] - below
+    best = within.argmax()
+    return float(heights[filled.searchsorted(below[best] + within[best] / 2)])
+
+
+def _expected_shift(facts: SampleFacts) -> int | None:
+    """Of X, in log2: one copy against two is −1, and two against one is 1."""
+    if facts.sex is None or facts.reference_sex is None:
+        return None
+    return X_COPIES[facts.sex] - X_COPIES[facts.reference_sex]
+
+
+def _shift_of_x(x: _SexChromosome, facts: SampleFacts) -> float:
+    expected = _expected_shift(facts)
+    if expected is not None:
+        fits = STATED_SHIFT[0] <= x.dominant * expected <= STATED_SHIFT[1]
+        return x.dominant if fits else expected
+    sex, reference = ("female", "male") if x.dominant > 0 else ("male", "female")
+    possible = facts.sex in (None, sex) and facts.reference_sex in (None, reference)
+    fits = x.is_shifted and UNSTATED_SHIFT[0] <= abs(x.dominant) <= UNSTATED_SHIFT[1]
+    return x.dominant if possible and fits else 0.0
+
+
+def _inferred_sex(
+    x: _SexChromosome | None, shift: float, y: _SexChromosome | None, reference: str | None
+) -> str:
+    """Unknown where X and Y disagree, as they do in a tumour that lost or gained either."""
+    y_is_absent = y is not None and y.dominant < ABSENT
+    if shift < 0:
+        return "unknown" if y_is_absent else "male"
+    if shift > 0:
+        return "unknown" if y and y.dominant > -UNSTATED_SHIFT[0] else "female"
+    if x and reference and abs(x.dominant) < UNSTATED_SHIFT[0]:
+        return reference
+    return "female" if x and y_is_absent else "unknown"
+
+
+def _pseudoautosomal(
+    probes: Probes, segments: Segments, x: slice, level: float, shift: float
+) -> list[int]:
+    """X's tips, where they lie with the autosomes: both sexes have two copies of them."""
+    bounds = segments.bounds[x.start : x.stop + 1]
+    tips = []
+    for tip in {x.start, x.stop - 1}:
+        first, stop = segments.bounds[tip : tip + 2]
+        if (
+            stop - first <= PSEUDOAUTOSOMAL_SHARE * (bounds[-1] - bounds[0])
+            and probes.start[stop - 1] - probes.start[first] <= PSEUDOAUTOSOMAL_LENGTH
+            and abs(segments.levels[tip] - level) < abs(shift) / 2
+        ):
+            tips.append(tip)
+    return tips

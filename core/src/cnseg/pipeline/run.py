@@ -1,6 +1,7 @@
 """The pipeline that `cnseg segment`, the harness and the cohort analyses all run."""
 
 import re
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import reduce
 
@@ -10,13 +11,17 @@ from cnseg.contracts.method import Method
 from cnseg.contracts.results import checked_calls, checked_numbers, checked_segments
 from cnseg.contracts.segmentation import DEFAULT_SEED, Caller, Context, Merger, Segmenter
 from cnseg.errors import CnsegError
-from cnseg.model.arrays import Calls
+from cnseg.model.arrays import Calls, Floats
 from cnseg.model.samples import Profile, Sample
-from cnseg.model.segments import Baseline, Fit, Segments
-from cnseg.pipeline.baseline import find_baseline
+from cnseg.model.segments import Baseline, Call, Fit, Segments
+from cnseg.pipeline.arms import Arms
+from cnseg.pipeline.baseline import find_baseline, segments_on
 from cnseg.pipeline.clean import to_profile
 from cnseg.pipeline.combine import Combined
+from cnseg.pipeline.copies import copy_numbers
+from cnseg.pipeline.facts import SampleFacts
 from cnseg.pipeline.filter import Filter
+from cnseg.pipeline.gc import gc_corrected
 from cnseg.pipeline.guard import blaming
 from cnseg.registry import installed
 
@@ -34,6 +39,11 @@ class Pipeline:
     caller: Caller
     filter: Filter | None = None
     context: Context = field(default_factory=Context)
+    arms: Arms = field(default_factory=Arms)
+    gc_correction: bool = True
+    facts: SampleFacts = field(default_factory=SampleFacts)
+    sheet: Mapping[str, SampleFacts] = field(default_factory=dict)
+    """The facts of single samples, in place of `facts`."""
 
     @classmethod
     def build(
@@ -56,8 +66,15 @@ class Pipeline:
         return [method for method in (self.segmenter, self.merger, self.caller) if method]
 
     def fit(self, sample: Sample) -> Fit:
-        profile = to_profile(sample)
+        profile = self.prepare(sample)
         return self.finish(sample, profile, self.merge(profile, self.segment(profile)))
+
+    def prepare(self, sample: Sample) -> Profile:
+        """Mask, split into arms and correct for GC, all by this sample's usable probes alone."""
+        profile = to_profile(sample)
+        if (arms := self.arms.split(profile.probes)) is not profile.probes:
+            profile = Profile(arms, profile.values, profile.weights)
+        return gc_corrected(profile) if self.gc_correction else profile
 
     def segment(self, profile: Profile) -> Segments:
         with blaming(self.segmenter):
@@ -72,10 +89,14 @@ class Pipeline:
 
     def finish(self, sample: Sample, profile: Profile, segments: Segments) -> Fit:
         """Centre, call and filter."""
-        baseline = find_baseline(profile, segments)
+        facts = self.sheet.get(sample.name, self.facts)
+        baseline = find_baseline(profile, segments, facts)
         with blaming(self.caller):
             result = self.caller.call(profile, segments, baseline)
             calls = checked_calls(result, len(segments), len(profile))
+        if baseline.sex == "female" and (y := segments_on(profile.probes, segments, "Y")):
+            per_probe = len(calls) != len(segments)
+            calls[slice(*segments.bounds[[y.start, y.stop]]) if per_probe else y] = Call.NEUTRAL
         called = segments
         if len(calls) != len(segments):
             called, calls = _cut_where_calls_change(profile, segments, calls)
@@ -83,8 +104,18 @@ class Pipeline:
             called, calls = self.filter.apply(
                 profile, called, calls, _on(baseline, segments, called)
             )
+        baseline = _on(baseline, segments, called)
         masked = len(sample.values) - len(profile)
-        return Fit(sample.name, profile, called, _on(baseline, segments, called), calls, masked)
+        copies = self._copies(profile, called, baseline, facts)
+        return Fit(sample.name, profile, called, baseline, calls, masked, copies)
+
+    def _copies(
+        self, profile: Profile, segments: Segments, baseline: Baseline, facts: SampleFacts
+    ) -> Floats | None:
+        if facts.purity and facts.ploidy:
+            return copy_numbers(profile, segments, baseline, facts.purity, facts.ploidy)
+        others_have = any(other.purity for other in self.sheet.values())
+        return np.full(len(segments), np.nan) if others_have else None
 
 
 def create_segmenter(method: str | Segmenter) -> Segmenter:

@@ -47,14 +47,16 @@ def read_samples(
     files: Iterable[Path],
     options: ReadOptions,
     on_failure: Callable[[Path, CnsegError], None] | None = None,
+    file_of: dict[str, Path] | None = None,
 ) -> Iterator[Sample]:
     """One file's samples after another's, so that memory does not grow with the number of files.
 
     With `on_failure`, a file that cannot be read is passed to it, and gives no sample at all.
+    `file_of` is filled with each sample's file.
     """
     chosen = installed().create(Reader, options.format) if options.format else None
     tidier = Tidier()
-    file_of: dict[str, Path] = {}
+    file_of = {} if file_of is None else file_of
     for path in files:
         if options.snp_map and path.resolve() == options.snp_map.resolve():
             continue

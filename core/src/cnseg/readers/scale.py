@@ -22,7 +22,7 @@ _VALUES_LOOKED_AT = 1000
 
 
 def linear_centre(values: Floats) -> float | None:
-    """The median of values that are plainly no log ratios: hardly any negative, most near 1 or up."""
+    """The median of values that are plainly no log ratios: positive, and near 1 or above."""
     few = values[:: len(values) // _VALUES_LOOKED_AT + 1]
     if np.count_nonzero(few < 0) > _MOST_NEGATIVE * len(few):
         return None

@@ -20,9 +20,12 @@ def write_fits(folder: Path, fits: Iterable[Fit]) -> None:
         closing(FitWriter(folder / STORE)) as store,
     ):
         segments, seg, qc = map(TableWriter, (segments_file, seg_file, qc_file))
+        header: list[str] = []
         for fit in fits:
             columns = segment_columns(fit)
-            segments.write(columns)
+            # A method may give evidence only for the samples in which it finds a breakpoint.
+            header = header or list(columns)
+            segments.write({key: columns.get(key, [None] * len(fit.segments)) for key in header})
             seg.write(seg_columns(columns))
             qc.write({key: [value] for key, value in qc_row(fit).items()})
             store.write(fit)
