@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from pathlib import Path
 from typing import Annotated, ClassVar
 
 import numpy as np
@@ -19,6 +20,8 @@ SIGNAL_BINS = (2.75, 4.0)
 """Cuts in purity / noise that part the default suite's samples about in thirds."""
 _VENTILES = np.linspace(0, 1, 21)
 _DRAWN_AT_ONCE = 128
+
+Purity = Annotated[float, Field(gt=0, lt=1)]
 
 
 @dataclass(frozen=True)
@@ -91,7 +94,7 @@ class TumourSuite(Suite):
     """In each profile."""
     probes: int | None = Field(None, ge=1)
     """On each chromosome; segments stretch with it. By default 100, or as in `cohort`."""
-    purity: Span[Annotated[float, Field(gt=0, lt=1)]] = (0.3, 0.7)
+    purity: Span[Purity] = (0.3, 0.7)
     """The range of the share of tumour cells."""
     noise: Span[Positive] | None = None
     """The range of a sample's noise SD. By default 0.1 to 0.2, or as in `cohort`."""
@@ -102,10 +105,10 @@ class TumourSuite(Suite):
 
     @cached_property
     def landscape(self) -> Landscape:
-        return BREAST_TUMOURS if self.cohort is None else self._fitted()
+        return BREAST_TUMOURS if self.cohort is None else self._fitted(self.cohort)
 
     def count(self, asked: int | None) -> int:
-        even_probes(self.chromosomes, self.probes or self.landscape.probes)
+        even_probes(self.chromosomes, self.probes or self.landscape.probes)  # refuses a huge one
         return super().count(asked)
 
     def simulate(self, index: int, rng: np.random.Generator) -> Replicate:
@@ -124,17 +127,17 @@ class TumourSuite(Suite):
         purity = draw(rng, self.purity)
         return probes, expected_log2(np.array(copies), purity).repeat(lengths), purity
 
-    def _fitted(self) -> Landscape:
+    def _fitted(self, cohort: Path) -> Landscape:
         from cnseg.api import segment
         from cnseg.readers.api import read
 
-        fits = segment(read(self.cohort), self.segmenter, merge="none").fits
+        fits = segment(read(cohort), self.segmenter, merge="none").fits
         means = np.concatenate([fit.segments.means for fit in fits])
         sizes = np.concatenate([fit.segments.sizes for fit in fits])
         copies = np.digitize(means, COPY_BINS)
         normal = copies == NORMAL_COPIES
         if normal.all() or not normal.any():
-            raise CnsegError(f"{self.cohort}: a fit needs both normal and altered segments")
+            raise CnsegError(f"{cohort}: a fit needs both normal and altered segments")
         low, high = np.quantile([fit.profile.noise for fit in fits], (0.1, 0.9))
         return Landscape(
             tuple(np.bincount(copies, minlength=len(COPY_BINS) + 1) / len(copies)),

@@ -1,0 +1,138 @@
+"""Any command from a file: a TOML config, or the `run.json` of an earlier run."""
+
+import logging
+import tomllib
+from collections.abc import Mapping
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+from cnseg.errors import CnsegError, suggestion
+from cnseg.jobs import COMMANDS, job_type
+from cnseg.jobs.base import Display, Job
+from cnseg.jobs.benchmark import KIND_OF_KEY
+from cnseg.jobs.options import validated
+from cnseg.registry import installed
+from cnseg.results.folder import checksum, read_record
+
+Config = str | PathLike[str] | Mapping[str, Any]
+
+logger = logging.getLogger(__name__)
+
+
+def run(config: Config, output: str | PathLike[str] | None = None) -> Any:
+    """Run a config, and return what the library's call for its command would.
+
+    `config` is a TOML file, a `run.json` or its folder, or a mapping. `output` replaces its own.
+    """
+    return load(config, output).run(Display())
+
+
+def load(config: Config, output: str | PathLike[str] | None = None) -> Job:
+    """The validated job. Relative paths in a file are read from that file's folder."""
+    replaced = {} if output is None else {"output": Path(output).expanduser().absolute()}
+    if isinstance(config, Mapping):
+        return _job({**config, **replaced}, Path())
+    path = Path(config)
+    if not path.exists():
+        raise CnsegError(f"{path}: no such file")
+    record = read_record(path) if path.is_dir() or path.suffix.lower() == ".json" else None
+    folder = path if path.is_dir() else path.parent
+    settings = record["config"] if record else _read_toml(path)
+    if record and all((folder / str(name)).exists() for name in record["files"]):
+        settings["output"] = folder.absolute()  # a result that was moved is repeated where it is
+    try:
+        job = _job(settings | replaced, folder)
+    except CnsegError as error:
+        raise CnsegError(f"{path}: {error}") from None
+    if record:
+        _tell_changes(record, path, in_place=not replaced)
+    return job
+
+
+def _read_toml(path: Path) -> dict[str, Any]:
+    try:
+        return tomllib.loads(path.read_text(encoding="utf-8-sig"))
+    except (ValueError, RecursionError) as error:
+        raise CnsegError(f"{path} is not valid TOML: {error}") from None
+
+
+def _job(settings: dict[str, Any], folder: Path) -> Job:
+    command = settings.pop("command", None)
+    if command is None:
+        raise CnsegError(f"'command' is required. Choose from: {', '.join(COMMANDS)}.")
+    if command not in COMMANDS:
+        raise CnsegError(f"'command' cannot be {command!r}. {suggestion(str(command), COMMANDS)}")
+    return validated(job_type(command), settings, {"folder": folder.absolute()})
+
+
+def _tell_changes(record: Mapping[str, Any], path: Path, in_place: bool) -> None:
+    """A repeat that may give other numbers says so, and does not replace the earlier result."""
+    changes = []
+    for name, recorded in record.get("inputs", {}).items():
+        if not Path(name).is_file():
+            raise CnsegError(f"{path}: the input {name} is gone")
+        if checksum(Path(name)) != recorded:
+            changes.append(f"{name} has changed")
+    now = installed().versions()
+    for name, version in record.get("versions", {}).items():
+        if now.get(name) != version:
+            changes.append(f"{name} was {version} and is {now.get(name, 'not installed')}")
+    if changes and in_place:
+        raise CnsegError(
+            f"{path}: {'; '.join(changes)}. The numbers may differ, so repeat it into another "
+            "folder, with -o"
+        )
+    for change in changes:
+        logger.warning("since the recorded run, %s; the numbers may differ", change)
+
+
+def schema(command: str | None = None) -> dict[str, Any]:
+    """A JSON schema of the configs for one command or for all, with the installed methods."""
+    if command is not None and command not in COMMANDS:
+        raise CnsegError(f"no config runs '{command}'. {suggestion(command, COMMANDS)}")
+    commands = [command] if command else list(COMMANDS)
+    definitions: dict[str, Any] = {}
+    cases = []
+    for name in commands:
+        case = job_type(name).model_json_schema()
+        definitions |= case.pop("$defs", {})
+        properties = case["properties"]
+        for key, described in properties.items():
+            properties[key] = _as_configs_write_it(key, described, definitions)
+        properties["command"] = {"const": name}
+        cases.append({"if": {"properties": {"command": {"const": name}}}, "then": case})
+    return {
+        "$schema": "https://json-schema.org/draft/2020-12/schema",
+        "title": "cnseg config",
+        "type": "object",
+        "required": ["command"],
+        "properties": {"command": {"enum": commands, "description": "The command to run."}},
+        "allOf": cases,
+        "$defs": definitions,
+    }
+
+
+def _as_configs_write_it(key: str, described: dict[str, Any], definitions: dict[str, Any]) -> Any:
+    """Pydantic knows neither that one item may stand for a list, nor a method's keys."""
+    item = described.get("items", described)
+    if key in KIND_OF_KEY and any(o.get("type") == "object" for o in item.get("anyOf", ())):
+        base = KIND_OF_KEY[key]
+        tables = [_method_table(installed().find(base, name)) for name in installed().names(base)]
+        definitions[base.kind] = {"anyOf": [{"type": "string"}, *tables]}
+        item.clear()
+        item["$ref"] = f"#/$defs/{base.kind}"
+    if "items" in described:
+        return {"anyOf": [item, described], "description": described.get("description", "")}
+    return described
+
+
+def _method_table(method: Any) -> dict[str, Any]:
+    table: dict[str, Any] = method.model_json_schema()
+    for key, parameter in table["properties"].items():
+        forms = [parameter, {"type": "array", "items": parameter}]  # a value, or a sweep
+        lists = [form for form in parameter.get("anyOf", [parameter]) if "items" in form]
+        forms += [form["items"] for form in lists]
+        table["properties"][key] = {"anyOf": forms, "description": parameter.get("description", "")}
+    table["properties"]["name"] = {"const": method.name}
+    return table | {"required": ["name", *table.get("required", ())]}

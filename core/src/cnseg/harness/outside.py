@@ -1,0 +1,125 @@
+"""Another tool's segments, laid over the probes of a truth table."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from cnseg.contracts.segmentation import Caller
+from cnseg.errors import suggestion
+from cnseg.model.arrays import Calls, Floats, Indices, Mask, segment_means
+from cnseg.model.chromosomes import bare_name
+from cnseg.model.samples import Probes, Sample
+from cnseg.model.segments import Baseline, Call, Fit, Segments
+from cnseg.pipeline.clean import to_profile
+from cnseg.pipeline.run import Pipeline
+from cnseg.readers import text
+from cnseg.suites.files import BASES_APART, chromosome_numbers, genome_keys
+
+MAX_MISSING_RUN = 20
+"""Without the profiles, a gap between segments of up to so many probes is taken as missing data."""
+_CALLS = {call.name.lower(): call.value for call in Call}
+
+
+@dataclass(frozen=True, eq=False)
+class SegmentFile:
+    table: text.TextTable
+    rows: dict[str, Indices]
+    """By sample."""
+    chromosome: list[str]
+    start: Indices
+    end: Indices
+    level: Floats
+    calls: Calls | None
+
+    @classmethod
+    def read(cls, path: Path) -> "SegmentFile":
+        """A SEG file, or cnseg's own `segments.tsv`, whose calls then count."""
+        table = text.read_table(
+            path,
+            {
+                "sample": (*text.SAMPLE, "id"),
+                "chromosome": text.CHROMOSOME,
+                "start": text.START,
+                "end": text.END,
+                "level": ("level", "segmean", "segmentmean", "log2", "log2ratio", "mean", "value"),
+            },
+            {"call": ()},
+        )
+        start, end, level = table.integers("start"), table.integers("end"), table.numbers("level")
+        for row in np.flatnonzero((end < start) | ~np.isfinite(level)).tolist():
+            raise table.error(row, "a segment needs a value, and must not end before its start")
+        rows: dict[str, list[int]] = {}
+        for row, name in enumerate(table.text("sample")):
+            rows.setdefault(name, []).append(row)
+        words = [word.lower() for word in table.text("call")] if "call" in table else []
+        ours = words and _CALLS.keys() >= set(words)
+        calls = np.array([_CALLS[word] for word in words], dtype=np.int8) if ours else None
+        by_sample = {name: np.array(members) for name, members in rows.items()}
+        return cls(table, by_sample, table.text("chromosome"), start, end, level, calls)
+
+    def row_of_each(self, sample: str, probes: Probes) -> Indices:
+        """For each probe, the row of the segment that holds its start, or -1."""
+        rows = self.rows.get(sample, np.empty(0, np.int64))
+        numbers = chromosome_numbers(probes)
+        spelled = zip(probes.chromosomes, probes.standard_names, strict=True)
+        aliases = {"23": "X", "24": "Y"} | {name: name for name in numbers}
+        aliases |= {bare_name(name): standard for name, standard in spelled}
+        names = [self.chromosome[row] for row in rows.tolist()]
+        shift = {n: numbers.get(aliases.get(bare_name(n), ""), -BASES_APART) for n in set(names)}
+        shifts = np.array([shift[name] for name in names], dtype=np.int64)
+        keys = genome_keys(probes, numbers)
+        first = keys.searchsorted(shifts + self.start[rows])
+        last = keys.searchsorted(shifts + self.end[rows], side="right")
+        if len(rows) and not (first < last).any():
+            cause = (
+                f"no segment of '{sample}' holds a probe of the truth; compare their coordinates"
+            )
+            raise self.table.error(int(rows[0]), cause)
+        found, reached = np.full(len(probes), -1), 0
+        for i in np.lexsort((last, first)).tolist():
+            # Neighbours may share one position: half-open ends, or probes that repeat.
+            if first[i] + 1 < reached and first[i] < last[i]:
+                raise self.table.error(int(rows[i]), "this segment overlaps another")
+            found[first[i] : last[i]] = rows[i]
+            reached = max(reached, last[i])
+        return found
+
+    def check_samples(self, known: list[str]) -> None:
+        for name, rows in self.rows.items():
+            if name not in known:
+                cause = f"the truth has no sample '{name}'. {suggestion(name, known)}"
+                raise self.table.error(int(rows[0]), cause)
+
+    def fit(self, sample: Sample, rows: Indices, caller: Caller | float) -> Fit:
+        """Probes in no segment are unaltered. A number for `caller` is a threshold on the level."""
+        profile = to_profile(sample)
+        levels = np.where(rows < 0, 0, self.level[rows])
+        if self.calls is not None:
+            calls = np.where(rows < 0, 0, self.calls[rows])
+        else:
+            limit = caller if isinstance(caller, float) else np.inf
+            calls = np.sign(levels) * (np.abs(levels) > limit)
+        changes = np.flatnonzero((levels[1:] != levels[:-1]) | (calls[1:] != calls[:-1])) + 1
+        bounds = np.union1d(changes, profile.offsets)
+        means = segment_means(profile.values, profile.weights, bounds)
+        segments = Segments(bounds, means, levels[bounds[:-1]])
+        if isinstance(caller, Caller):
+            return _called(caller, sample, segments)
+        zeros = np.zeros(len(segments))
+        baseline = Baseline(0.0, zeros, zeros)
+        return Fit(sample.name, profile, segments, baseline, calls[bounds[:-1]].astype(np.int8))
+
+
+def _called(caller: Caller, sample: Sample, segments: Segments) -> Fit:
+    pipeline = Pipeline(None, None, caller)  # type: ignore[arg-type]  # only its last stage runs
+    return pipeline.finish(sample, to_profile(sample), segments)
+
+
+def in_short_gaps(uncovered: Mask) -> Mask:
+    """The uncovered probes that a tool left out because it had no value for them."""
+    edges = np.flatnonzero(np.diff(uncovered, prepend=False, append=False))
+    sizes = edges[1::2] - edges[::2]
+    short = uncovered.copy()
+    short[uncovered] = (sizes <= MAX_MISSING_RUN).repeat(sizes)
+    return short

@@ -1,0 +1,117 @@
+"""A study, from its first replicate to its result folder."""
+
+import logging
+from collections import deque
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import nullcontext
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from cnseg.errors import CnsegError, PluginError, suggestion
+from cnseg.harness.journal import Journal, fingerprint, input_files, methods_of
+from cnseg.harness.result import Benchmark
+from cnseg.harness.scores import SuiteScores
+from cnseg.harness.study import Contest, Study, draw_replicate, known_probes
+from cnseg.harness.trials import Outcome, Task, run_task
+from cnseg.jobs.base import Display
+from cnseg.jobs.benchmark import BenchmarkOptions
+from cnseg.results.folder import result_folder
+from cnseg.workers import Workers, start_workers
+
+logger = logging.getLogger(__name__)
+
+Outcomes = dict[tuple[str, int], Outcome]
+"""By the suite's label and the replicate's index."""
+
+
+def run_study(
+    study: Study,
+    options: BenchmarkOptions,
+    config: Mapping[str, Any],
+    output: Path | None,
+    display: Display,
+) -> Benchmark:
+    _check_strata(study, options.by)
+    identity = fingerprint(study)
+    journal = Journal(output, identity) if output else None
+    parameters = {
+        f"{method.kind} {method.label}": method.model_dump(mode="json")
+        for method in methods_of(study)
+    }
+    folder = (
+        result_folder(output, config, input_files(study), methods=parameters) if output else None
+    )
+    with folder or nullcontext() as staging:
+        outcomes = journal.finished() if journal else {}
+        with start_workers(options.jobs, options.cluster) as workers:
+            _complete(outcomes, study, identity, workers, journal, display)
+        suites = [_gather(outcomes, study, contest) for contest in study.contests]
+        result = Benchmark(suites, config, study, options.by)
+        if staging:
+            result.write(staging, options.report)
+    if journal:
+        journal.discard()
+    return result
+
+
+def _check_strata(study: Study, by: Sequence[str]) -> None:
+    if by:
+        known = {k for c in study.contests for k in draw_replicate(c.suite, 0, study.seed).strata}
+        for factor in sorted(set(by) - known):
+            raise CnsegError(
+                f"no suite here has the stratum '{factor}'. {suggestion(factor, known)}"
+            )
+
+
+def _complete(
+    outcomes: Outcomes,
+    study: Study,
+    identity: str,
+    workers: Workers,
+    journal: Journal | None,
+    display: Display,
+) -> None:
+    """Add the replicates that `outcomes` lacks."""
+    left = [
+        (contest, index)
+        for contest in study.contests
+        for index in range(contest.replicates)
+        if (contest.label, index) not in outcomes
+    ]
+    if done := study.replicates - len(left):
+        logger.info("resuming: %d of %d replicates were finished", done, study.replicates)
+    started: deque[tuple[str, int]] = deque()
+
+    def tasks() -> Iterator[Task]:
+        for contest, index in left:
+            try:
+                replicate = known_probes(draw_replicate(contest.suite, index, study.seed))
+            except PluginError as error:
+                failures = dict.fromkeys(range(len(study.contenders)), str(error))
+                nothing = np.empty((len(study.contenders) + 1, 0))
+                outcomes[contest.label, index] = Outcome({}, [], nothing, failures)
+                continue
+            started.append((contest.label, index))
+            seed = study.seed << 32 | index
+            yield Task(
+                identity + contest.label, study.contenders, contest.evaluators, replicate, seed
+            )
+
+    for outcome in display.track(workers.map(run_task, tasks()), len(left), "benchmarking"):
+        key = started.popleft()
+        outcomes[key] = outcome
+        if journal:
+            journal.note(*key, outcome)
+
+
+def _gather(outcomes: Outcomes, study: Study, contest: Contest) -> SuiteScores:
+    return SuiteScores.gather(
+        contest.label,
+        list(study.contenders),
+        contest.evaluators,
+        [outcomes.pop((contest.label, index)) for index in range(contest.replicates)],
+        contest.suite.headline,
+        study.seed,
+    )

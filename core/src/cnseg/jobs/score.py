@@ -1,0 +1,60 @@
+from typing import TYPE_CHECKING, Annotated, ClassVar
+
+from pydantic import Field, field_validator
+
+from cnseg.contracts.method import UserPath
+from cnseg.contracts.segmentation import DEFAULT_SEED
+from cnseg.jobs.base import Display, Job, OneOrMore, Positional
+from cnseg.jobs.benchmark import Specs, resolved
+
+if TYPE_CHECKING:
+    from cnseg.harness.result import Benchmark
+
+
+class ScoreJob(Job):
+    """Score any tool's segments with the benchmark's evaluators."""
+
+    command: ClassVar[str] = "score"
+
+    truth: Annotated[UserPath, Positional("TRUTH")]
+    """A table of noise-free log2 ratios, as `cnseg simulate` writes, or of -1, 0 and 1."""
+    segments: Annotated[list[UserPath], OneOrMore, Positional("SEGMENTS...")] = Field(min_length=1)
+    """A SEG file or a result folder for each tool."""
+    profiles: UserPath | None = None
+    """The log ratios that were segmented. They show which probes had no value."""
+    threshold: float = Field(0.2, ge=0)
+    """In a file without calls, a level further than this from zero is a gain or loss."""
+    call: str | None = None
+    """A caller to use instead of the file's calls or the threshold. It needs the profiles."""
+    tolerance: int = Field(2, ge=0, le=10**6)
+    """How many probes a breakpoint may be off, and still not count as an error."""
+    evaluator: Specs = Field(default_factory=list)
+    """An evaluator; may be repeated. By default all that apply."""
+    seed: int = Field(DEFAULT_SEED, ge=0, lt=2**31)
+    """Seeds the bootstrap."""
+    output: UserPath | None = None
+    """A folder for the tables and the report. Without it, the scores are only shown."""
+    report: bool = True
+    """Write report.html."""
+
+    _resolved = field_validator("evaluator")(resolved)
+
+    def run(self, display: Display) -> "Benchmark":
+        from cnseg.harness.score import score_files, segment_table
+        from cnseg.harness.tables import metric_table
+        from cnseg.results.folder import result_folder
+
+        result = score_files(self)
+        if self.output:
+            inputs = [
+                self.truth,
+                *map(segment_table, self.segments),
+                *filter(None, [self.profiles]),
+            ]
+            with result_folder(self.output, self.config, inputs) as staging:
+                result.write(staging, self.report)
+        (scores,) = result.suites
+        display.say(f"{len(scores.values)} samples against {scores.label}\n")
+        display.table(metric_table(scores))
+        result.show_failures(display)
+        return result

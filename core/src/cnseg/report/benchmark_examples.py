@@ -1,0 +1,91 @@
+"""One replicate before and after merging, or filtering: Fig. 3 of each paper."""
+
+from dataclasses import replace
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from cnseg.contracts.evaluation import Replicate
+from cnseg.harness.scores import SuiteScores
+from cnseg.harness.study import Study, draw_replicate, known_probes
+from cnseg.harness.tables import with_first_caller
+from cnseg.model.segments import Fit
+from cnseg.pipeline.filter import Filter
+from cnseg.report.benchmark_figures import segmenter_rows, short
+from cnseg.report.palette import INK, PROBE, SERIES
+from cnseg.report.style import new_figure, styled
+
+MAX_DOTS = 20_000
+
+
+def _replicate(study: Study, scores: SuiteScores, index: int) -> Replicate:
+    suite = next(contest.suite for contest in study.contests if contest.label == scores.label)
+    return known_probes(draw_replicate(suite, index, study.seed))
+
+
+def merging_example(study: Study, scores: SuiteScores) -> Figure | None:
+    """The first replicate, under the segmenter and merger between which discordance falls most."""
+    discordant = scores.value("discordant")
+    rows = {method: row for row, method in enumerate(scores.methods)}
+    errors = scores.value("errors")
+    typical = np.nanmedian(errors) if np.isfinite(errors).any() else np.inf
+    pairs = [
+        (discordant[row] - discordant[before], before, row)
+        for row in with_first_caller(scores)
+        if (before := rows.get(scores.methods[row]._replace(merger="none"), row)) != row
+        and not errors[row] > typical
+        and np.isfinite(discordant[row] + discordant[before])
+    ]
+    if not pairs:
+        return None
+    replicate = _replicate(study, scores, 0)
+    fits = {
+        scores.labels[row]: study.contenders[scores.methods[row]].fit(replicate.samples[0])
+        for row in min(pairs)[1:]
+    }
+    return _draw(replicate, fits, columns=1)
+
+
+def filtering_example(study: Study, scores: SuiteScores) -> Figure | None:
+    """The two most powerful segmenters, on the replicate where they make most false breakpoints."""
+    badness = scores.badness("power")
+    rows = sorted((r for r in segmenter_rows(scores) if badness[r] < np.inf), key=badness.item)[:2]
+    if not rows:
+        return None
+    false = scores.values[:, rows, scores.column("false_breakpoints")]
+    replicate = _replicate(study, scores, int(false.sum(axis=1).argmax()))
+    fits = {
+        scores.labels[row] + title: replace(
+            study.contenders[scores.methods[row]], filter=chosen
+        ).fit(replicate.samples[0])
+        for title, chosen in (("", None), (", filtered", Filter()))
+        for row in rows
+    }
+    return _draw(replicate, fits, columns=len(rows))
+
+
+@styled()
+def _draw(replicate: Replicate, fits: dict[str, Fit], columns: int) -> Figure:
+    figure = new_figure(3.4)
+    panels = figure.subplots(2, columns, sharex=True, sharey=True, squeeze=False)
+    for axes, (title, fit) in zip(panels.ravel(), fits.items(), strict=True):
+        _draw_fit(axes, replicate, fit)
+        axes.set(title=short(title), xlabel="Probe", ylabel="log2 ratio")
+        axes.label_outer()
+    figure.legend(*panels[0, 0].get_legend_handles_labels(), loc="outside upper right", ncols=2)
+    return figure
+
+
+def _draw_fit(axes: Axes, replicate: Replicate, fit: Fit) -> None:
+    values, truth = fit.profile.values, replicate.true_segments[0]
+    shown = np.arange(0, len(values), 1 + (len(values) - 1) // MAX_DOTS)
+    axes.plot(shown + 0.5, values[shown], ".", color=PROBE, markersize=1, rasterized=True)
+    axes.stairs(
+        truth.levels, truth.bounds, baseline=None, color=INK, linewidth=1.5, label="truth", zorder=3
+    )
+    levels, bounds = fit.segments.levels, fit.segments.bounds
+    axes.stairs(
+        levels, bounds, baseline=None, color=SERIES[1], linewidth=0.8, label="fit", zorder=4
+    )
+    axes.set_xlim(0, len(values))

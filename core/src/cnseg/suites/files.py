@@ -1,0 +1,84 @@
+"""A user's own profiles, with a table of their truth."""
+
+from functools import cached_property
+from pathlib import Path
+from typing import ClassVar
+
+import numpy as np
+
+from cnseg.errors import suggestion
+from cnseg.plugin import (
+    CnsegError,
+    Field,
+    Floats,
+    Indices,
+    Probes,
+    Replicate,
+    Sample,
+    Suite,
+    UserPath,
+)
+
+BASES_APART = 2**42
+"""More than any position, so that a chromosome and a position make one sortable number."""
+
+
+class FilesSuite(Suite):
+    """Your own profiles and their truth. Each sample is one replicate."""
+
+    name: ClassVar[str] = "files"
+
+    profiles: UserPath
+    """Log ratios, in any format that `cnseg segment` reads."""
+    truth: UserPath
+    """The same probes and samples, with noise-free log2 ratios or -1, 0 and 1; 0 is unaltered."""
+    tolerance: int = Field(2, ge=0, le=10**6)
+    """How many probes a breakpoint may be off, and still not count as an error."""
+
+    @cached_property
+    def _pairs(self) -> list[tuple[Sample, Floats]]:
+        return read_with_truth(self.profiles, self.truth)
+
+    def count(self, asked: int | None) -> int:
+        return min(asked or len(self._pairs), len(self._pairs))
+
+    def simulate(self, index: int, rng: np.random.Generator) -> Replicate:
+        sample, truth = self._pairs[index]
+        return Replicate([sample], [truth], tolerance=self.tolerance)
+
+
+def read_truth(path: Path) -> dict[str, Sample]:
+    from cnseg.readers.api import read
+
+    return {sample.name: sample for sample in read(path, scale="log2")}
+
+
+def read_with_truth(profiles: Path, truth: Path) -> list[tuple[Sample, Floats]]:
+    """Each sample, with the truth at its probes: NaN where the table gives none."""
+    from cnseg.readers.api import read
+
+    truths = read_truth(truth)
+    pairs = []
+    for sample in read(profiles):
+        if (known := truths.get(sample.name)) is None:
+            hint = suggestion(sample.name, truths)
+            raise CnsegError(f"{truth} has no sample '{sample.name}'. {hint}")
+        numbers = chromosome_numbers(known.probes)
+        theirs, ours = genome_keys(known.probes, numbers), genome_keys(sample.probes, numbers)
+        at = theirs.searchsorted(ours).clip(max=len(theirs) - 1)
+        values = np.where(theirs[at] == ours, known.values[at], np.nan)
+        if not np.isfinite(values + sample.values).any():
+            raise CnsegError(f"{truth} has none of the probes of '{sample.name}' in {profiles}")
+        pairs.append((sample, values))
+    return pairs
+
+
+def chromosome_numbers(probes: Probes) -> dict[str, int]:
+    """For each standard name, what `genome_keys` adds to its positions."""
+    return {name: i * BASES_APART for i, name in enumerate(dict.fromkeys(probes.standard_names))}
+
+
+def genome_keys(probes: Probes, numbers: dict[str, int]) -> Indices:
+    """A number for each probe's start: negative on a chromosome that is not in `numbers`."""
+    shifts = [numbers.get(name, -BASES_APART) for name in probes.standard_names]
+    return np.repeat(shifts, np.diff(probes.offsets)) + probes.start
