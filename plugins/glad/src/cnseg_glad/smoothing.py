@@ -21,14 +21,17 @@ POOL_ABOVE = 256
 POOL_FROM_BANDWIDTH = 128
 POOL_WIDTH = 1 / 32
 """The longest stretch that a pool spans, in bandwidths."""
-POOL_THETA = 0.04
+POOL_THETA = 0.01
 """Pool mates' θ differ by at most this share of the difference that ends all weight,"""
-POOL_ROUNDING = 0.04
+POOL_ROUNDING = 0.02
 """or by this share of the rounding step, which bounds the number of pools on any data."""
 POOL_WEIGHT_RATIO = 1.25
 
 # The columns of the table of pools, which is in order of FIRST. From CENTRE on they are means.
 FIRST, LAST, SIZE, CENTRE, VALUE, THETA, WEIGHT = range(7)
+
+Targets = tuple[float, lanes.Lanes, lanes.Lanes, lanes.Lanes]
+"""A vector of pools: an origin, their distances from it in bandwidths, their θ, and N/2λ."""
 
 
 @kernel
@@ -58,42 +61,63 @@ def smooth(
 
 @inline
 def _step(pools: Floats, h: float, reach: float, two_lambda: float) -> None:
-    """Update every θ and N at the bandwidth h, for a vector of pools at a time."""
-    count = len(pools)
-    rows = (count + lanes.WIDTH - 1) // lanes.WIDTH
-    totals = np.empty((rows, lanes.WIDTH), np.float32)
-    weights = np.empty((rows, lanes.WIDTH), np.float32)
-    own = np.empty((3, lanes.WIDTH), np.float32)
-    per_h, per_lambda = 1 / h, 1 / two_lambda
+    """Update every θ and N at the bandwidth h, for a vector of pools at a time.
+
+    As in GLAD, the sweep runs from left to right and a pool meets those before it with their new
+    sums of weights. So within a vector, those pairs come last and in order.
+    """
+    count, scales = len(pools), (1 / h, 1 / two_lambda)
+    new_total, new_weight = np.empty(count), np.empty(count)
+    rows, sums = np.empty((4, lanes.WIDTH), np.float32), np.empty((2, lanes.WIDTH), np.float32)
     start = 0
-    for row in range(rows):
-        low = row * lanes.WIDTH
-        high = min(low + lanes.WIDTH, count) - 1
-        origin = pools[low, FIRST]
+    for low in range(0, count, lanes.WIDTH):
+        end = min(low + lanes.WIDTH, count)
         for lane in range(lanes.WIDTH):
-            i = min(low + lane, high)
-            own[0, lane] = (pools[i, CENTRE] - origin) * per_h
-            own[1, lane], own[2, lane] = pools[i, THETA], pools[i, WEIGHT] * per_lambda
-        place, theta, certainty = lanes.load(own, 0), lanes.load(own, 1), lanes.load(own, 2)
+            i = min(low + lane, end - 1)
+            rows[0, lane], rows[1, lane] = lane, (pools[i, CENTRE] - pools[low, FIRST]) * scales[0]
+            rows[2, lane], rows[3, lane] = pools[i, THETA], pools[i, WEIGHT] * scales[1]
+        order = lanes.load(rows, 0)
+        targets = (pools[low, FIRST], lanes.load(rows, 1), lanes.load(rows, 2), lanes.load(rows, 3))
         total = weight = lanes.filled(0.0)
-        while pools[start, FIRST] <= origin - reach:
+        while pools[start, FIRST] <= pools[low, FIRST] - reach:
             start += 1
         for j in range(start, count):
-            if pools[j, FIRST] >= pools[high, FIRST] + reach:
+            if pools[j, FIRST] >= pools[end - 1, FIRST] + reach:
                 break
-            apart = place - (pools[j, CENTRE] - origin) * per_h
-            unlike = theta - pools[j, THETA]
-            contrast = unlike * unlike * (certainty + pools[j, WEIGHT] * per_lambda)
-            pull = _both_kernels(apart * apart, contrast) * pools[j, SIZE]
-            total += pull * pools[j, VALUE]
-            weight += pull
-        lanes.store(totals, row, total)
-        lanes.store(weights, row, weight)
-    for i in range(count):  # half and half with the last step's sums
-        row, lane = i // lanes.WIDTH, i % lanes.WIDTH
-        both = pools[i, WEIGHT] + weights[row, lane]
-        pools[i, THETA] = (pools[i, WEIGHT] * pools[i, THETA] + totals[row, lane]) / both
+            pull = _pull(targets, pools, j, new_weight[j] if j < low else pools[j, WEIGHT], scales)
+            if low <= j < end:
+                pull *= _is_positive(j - low + 1 - order)
+            total, weight = total + pull * pools[j, VALUE], weight + pull
+        for j in range(low, end):
+            lanes.store(sums, 0, weight)
+            new_weight[j] = sums[0, j - low]
+            pull = _pull(targets, pools, j, new_weight[j], scales) * _is_positive(order - (j - low))
+            total, weight = total + pull * pools[j, VALUE], weight + pull
+        lanes.store(sums, 1, total)
+        for j in range(low, end):
+            new_total[j] = sums[1, j - low]
+    for i in range(count):  # half and half with the last step's sums; the first step has none
+        old_weight = pools[i, WEIGHT] if h > GROWTH else 0.0
+        both = old_weight + new_weight[i]
+        pools[i, THETA] = (old_weight * pools[i, THETA] + new_total[i]) / both
         pools[i, WEIGHT] = both / 2
+
+
+@inline
+def _pull(
+    targets: Targets, pools: Floats, j: int, weight: float, scales: tuple[float, float]
+) -> lanes.Lanes:
+    """The weight that each target gives pool j, whose N is `weight`."""
+    origin, place, theta, certainty = targets
+    apart = place - (pools[j, CENTRE] - origin) * scales[0]
+    unlike = theta - pools[j, THETA]
+    contrast = unlike * unlike * (certainty + weight * scales[1])
+    return _both_kernels(apart * apart, contrast) * pools[j, SIZE]
+
+
+@inline
+def _is_positive(whole_numbers: lanes.Lanes) -> lanes.Lanes:
+    return lanes.minimum(lanes.maximum(whole_numbers, 0.0), 1.0)
 
 
 @inline

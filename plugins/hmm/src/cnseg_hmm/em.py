@@ -11,9 +11,8 @@ from cnseg.plugin import Floats, inline, kernel
 
 Settings = tuple[bool, int, float]
 """Whether to follow aCGH's recursion; the most iterations; the tolerance."""
-Tables = tuple[Floats, Floats, Floats, Floats, Floats]
-"""Transitions; emissions, forward and posterior probabilities; flows, which times the transitions
-are the expected counts of moves."""
+Tables = tuple[Floats, Floats, Floats, Floats]
+"""The transition, emission, forward and posterior probabilities."""
 FAST = {"contract", "reassoc"}
 
 START_SD = 0.1
@@ -37,8 +36,7 @@ def fit(values: Floats, means: Floats, min_sd: float, settings: Settings) -> tup
             moves[i, j] = START_STAY if i == j else (1 - START_STAY) / (k - 1)
     sd, best = max(START_SD, min_sd), -math.inf
     emission, forward, posterior = np.empty((k, n)), np.empty((k, n)), np.empty((k, n))
-    nearest, flows = np.empty(n), np.empty((k, k))
-    tables = (moves, emission, forward, posterior, flows)
+    tables, nearest = (moves, emission, forward, posterior), np.empty(n)
 
     for _ in range(iterations):
         likelihood = _emissions(values, means, sd, nearest, emission)
@@ -50,7 +48,7 @@ def fit(values: Floats, means: Floats, min_sd: float, settings: Settings) -> tup
         for i in range(k):
             # aCGH reads these probabilities as logarithms.
             start[i] = math.exp(posterior[i, 0]) if like_acgh else posterior[i, 0] + MIN_TRANSITION
-        _update_moves(moves, flows)
+        _update_moves(tables)
         sd = max(_update_means(values, posterior, means), min_sd)
     return best, posterior
 
@@ -77,9 +75,9 @@ def _emissions(values: Floats, means: Floats, sd: float, nearest: Floats, out: F
 
 @inline
 def _exp(x: float) -> float:
-    """As exp(x/256)²⁵⁶, which vectorises. Good to nine digits above −10, and three at −100."""
+    """As exp(x/256)²⁵⁶, which vectorises. Good to eight digits above −10, and two at −100."""
     x *= 1 / 256
-    power = 1 + x * (1 + x * (1 / 2 + x * (1 / 6 + x * (1 / 24 + x * (1 / 120 + x / 720)))))
+    power = 1 + x * (1 + x * (1 / 2 + x * (1 / 6 + x * (1 / 24 + x * (1 / 120)))))
     for _ in range(8):
         power *= power
     return power
@@ -87,7 +85,7 @@ def _exp(x: float) -> float:
 
 @inline
 def _unrolled_forward(k: int, start: Floats, tables: Tables) -> float:
-    """A copy of the pass for each k: with k constant, the compiler unrolls its inner loops."""
+    """numba compiles the pass anew for each literal k, and so unrolls its inner loops."""
     if k == 2:
         return _forward(2, start, tables)
     if k == 3:
@@ -112,7 +110,7 @@ def _unrolled_backward(k: int, like_acgh: bool, tables: Tables) -> None:
 @kernel(fastmath=FAST, forceinline=True)
 def _forward(k: int, start: Floats, tables: Tables) -> float:
     """The log-likelihood. A column that grows too small is rescaled, with its emissions."""
-    moves, emission, forward, _, _ = tables
+    moves, emission, forward, _ = tables
     log_scale = total = 0.0
     for j in range(k):
         forward[j, 0] = start[j] * emission[j, 0]
@@ -134,34 +132,28 @@ def _forward(k: int, start: Floats, tables: Tables) -> float:
 
 @kernel(fastmath=FAST, forceinline=True)
 def _backward(k: int, like_acgh: bool, tables: Tables) -> None:
-    """Fills the posterior and the flows."""
-    moves, emission, forward, posterior, flows = tables
+    """Fills the posterior, and turns each emission into the weight of arriving in its state."""
+    moves, emission, forward, posterior = tables
     backward, ahead = np.empty(k), np.empty(k)
     for i in range(k):
         backward[i] = 1.0
-        for j in range(k):
-            flows[i, j] = 0.0
     for t in range(emission.shape[1] - 1, -1, -1):
         evidence = 0.0
         for j in range(k):
             evidence += forward[j, t] * backward[j]
         share = 1 / evidence
         for j in range(k):
-            posterior[j, t] = forward[j, t] * backward[j] * share
-        if t == 0:
-            break
-        for j in range(k):
-            explained = emission[j, t] * backward[j]
-            ahead[j] = backward[j] if like_acgh else explained
-            for i in range(k):
-                flows[i, j] += forward[i, t - 1] * (explained * share)
+            later, emitted = backward[j], emission[j, t]
+            posterior[j, t] = forward[j, t] * (later * share)
+            emission[j, t] = emitted * (later * share)
+            # aCGH explains probe t by the state that is left, not the one that is entered.
+            ahead[j], backward[j] = (later, emitted) if like_acgh else (later * emitted, 1.0)
         total = 0.0
         for i in range(k):
             leaving = moves[i, 0] * ahead[0]
             for j in range(1, k):
                 leaving += moves[i, j] * ahead[j]
-            # aCGH explains probe t by the state that is left, not the one that is entered.
-            backward[i] = leaving * emission[i, t] if like_acgh else leaving
+            backward[i] *= leaving
             total += backward[i]
         if not RESCALE_BELOW < total < 1 / RESCALE_BELOW:
             for i in range(k):
@@ -169,13 +161,19 @@ def _backward(k: int, like_acgh: bool, tables: Tables) -> None:
 
 
 @inline
-def _update_moves(moves: Floats, flows: Floats) -> None:
+def _update_moves(tables: Tables) -> None:
+    """Each row of transitions becomes its expected counts, as shares of their sum."""
+    moves, arrival, forward, _ = tables
     for i in range(len(moves)):
         leaving = 0.0
         for j in range(len(moves)):
-            leaving += flows[i, j] * moves[i, j]
+            flow = 0.0
+            for t in range(forward.shape[1] - 1):
+                flow += forward[i, t] * arrival[j, t + 1]
+            moves[i, j] *= flow
+            leaving += moves[i, j]
         for j in range(len(moves)):
-            moves[i, j] = max(flows[i, j] * moves[i, j] / leaving, MIN_TRANSITION)
+            moves[i, j] = max(moves[i, j] / leaving, MIN_TRANSITION)
 
 
 @inline
