@@ -8,7 +8,6 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from matplotlib.colors import to_rgb
-from picture_support import known_fit
 
 from cnseg.errors import CnsegError
 from cnseg.model.segments import Call
@@ -16,6 +15,7 @@ from cnseg.report.genome import GenomeAxis, Region
 from cnseg.report.overview import Overview, Track
 from cnseg.report.palette import CALL_COLOURS
 from cnseg.report.thinning import shown_probes, value_range
+from picture_support import known_fit
 
 events = st.lists(
     st.tuples(st.integers(0, 299), st.integers(1, 120), st.sampled_from([-2, -0.5, 0.5, 2])),
@@ -90,6 +90,12 @@ def test_the_range_holds_levels_but_not_an_absurd_one():
     low, high = value_range(known_fit(events=[(5, 3, 3.0), (50, 1, -25.0)]))
     assert 3 < high < 4
     assert low == -4
+
+
+def test_the_range_ignores_a_y_that_is_expected_to_be_absent():
+    lost = known_fit(names=("1", "Y"), events=[(200, 100, -3.0)])
+    assert value_range(lost)[0] < -3
+    assert value_range(replace(lost, calls=0 * lost.calls)) == (-1, 1)
 
 
 @given(st.lists(events, min_size=1, max_size=5))

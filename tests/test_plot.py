@@ -7,12 +7,12 @@ import numpy as np
 import pytest
 from matplotlib.colors import to_rgb
 from matplotlib.image import imread
-from picture_support import AWKWARD_NAMES, known_fit, result_of
 
 import cnseg
 from cnseg.model.segments import Call
 from cnseg.report.palette import CALL_COLOURS, INK
 from cnseg.report.style import figure_bytes
+from picture_support import AWKWARD_NAMES, known_fit, result_of
 
 SIGNATURES = {"png": b"\x89PNG", "svg": b"<?xml", "pdf": b"%PDF"}
 

@@ -9,12 +9,12 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from picture_support import AWKWARD_NAMES, known_fit
 
 from cnseg.model.segments import Call
 from cnseg.report import segment_page
 from cnseg.report.palette import CALL_COLOURS, INK
 from cnseg.report.segment_page import write_segment_report
+from picture_support import AWKWARD_NAMES, known_fit
 
 CONFIG = {"method": "known", "inputs": ["/home/someone/tumours.tsv"]}
 LEFT, RIGHT = 112, 8  # the margins of a canvas

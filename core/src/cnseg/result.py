@@ -45,13 +45,15 @@ class Result:
 
         return pd.DataFrame([qc_row(fit) for fit in self.fits])
 
+    @cached_property
+    def names(self) -> list[str]:
+        """The samples' names. Stored fits give them without being read."""
+        return getattr(self.fits, "names", None) or [fit.name for fit in self.fits]
+
     def __getitem__(self, sample: str) -> Fit:
-        names = []
-        for fit in self.fits:
-            if fit.name == sample:
-                return fit
-            names.append(fit.name)
-        raise CnsegError(f"no sample is named '{sample}'. {suggestion(sample, names)}")
+        if sample not in self.names:
+            raise CnsegError(f"no sample is named '{sample}'. {suggestion(sample, self.names)}")
+        return self.fits[self.names.index(sample)]
 
     def save(self, folder: str | PathLike[str], report: bool = True) -> None:
         """Write the folder that `cnseg segment` writes."""

@@ -6,7 +6,7 @@ from typing import Any
 
 
 def is_poor(qc: Mapping[str, Any]) -> bool:
-    return qc.get("quality") == "poor"
+    return bool(qc["quality"] == "poor")
 
 
 def headline(qc: Sequence[Mapping[str, Any]], config: Mapping[str, Any]) -> dict[str, Any]:

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from cnseg.model.arrays import Floats, Indices
-from cnseg.model.segments import Fit
+from cnseg.model.arrays import Floats, Indices, Mask
+from cnseg.model.segments import Call, Fit
 
 FOCAL_PROBES = 50
 """A segment keeps this many probes, or all that it has, however small its share."""
@@ -43,6 +43,8 @@ def shown_probes(fit: Fit, budget: int, first: int = 0, stop: int | None = None)
 def value_range(fit: Fit) -> tuple[float, float]:
     """Room for every level and nearly every probe, short of letting extremes flatten the rest."""
     values, levels = fit.profile.values, fit.segments.levels
+    if (absent := _uncalled_y(fit)).any() and not absent.all():
+        values, levels = values[fit.segments.per_probe(~absent)], levels[~absent]
     centre, noise = fit.baseline.level, fit.profile.noise
     spared = int(len(values) * _OFF_SCALE)
     lowest, highest = np.partition(values, (spared, -1 - spared))[[spared, -1 - spared]]
@@ -51,6 +53,13 @@ def value_range(fit: Fit) -> tuple[float, float]:
     down = float(np.clip(down, _LEAST_REACH, _FURTHEST_DOWN))
     up = float(np.clip(up, _LEAST_REACH, _FURTHEST_UP))
     return centre - down, centre + up
+
+
+def _uncalled_y(fit: Fit) -> Mask:
+    """In a female these segments lie far down, and say nothing."""
+    probes = fit.profile.probes
+    is_y = np.array(probes.standard_names) == "Y"
+    return is_y[probes.chromosome_of(fit.segments.bounds[:-1])] & (fit.calls == Call.NEUTRAL)
 
 
 def _floor(sizes: Indices, budget: int) -> int:
