@@ -184,6 +184,16 @@ def test_samples_with_no_probe_in_common_are_refused():
         cnseg.associate(apart, classes, on="probes")
 
 
+def test_no_region_bridges_a_centromere():
+    values, _, classes = two_classes()
+    probes = cohort_of(values)[0].probes
+    start = probes.start + 10_000_000 * (np.arange(120) >= 30)
+    cohort = [replace(s, probes=replace(probes, start=start, end=start)) for s in cohort_of(values)]
+    for on in MODES:
+        found = cnseg.associate(cohort, classes, on=on, method="cbs", permutations=50)
+        assert found.regions["probes"].tolist() == [10, 10]
+
+
 def test_instability_and_frequencies_compare_the_groups():
     values, cases, classes = two_classes(shift=1)
     values[1, 30] = np.nan

@@ -19,7 +19,6 @@ from cnseg.errors import CnsegError
 from cnseg.model.arrays import Columns, Floats, Mask
 from cnseg.model.samples import Probes, Sample
 from cnseg.model.segments import Segments
-from cnseg.pipeline.clean import to_profile
 from cnseg.pipeline.run import Pipeline
 
 
@@ -49,7 +48,8 @@ class Association(Analysis):
         """Runs of significant probes in one direction, best first. Untested probes end no run."""
         tested = self.probes.dropna(subset="statistic")
         side = np.sign(tested["statistic"]) * (tested["p_adjusted"] <= self.settings.alpha)
-        opens = (side != side.shift()) | (tested["chromosome"] != tested["chromosome"].shift())
+        arm = self.study.arms.chromosome_of(tested.index.to_numpy())
+        opens = (side != side.shift()) | (np.diff(arm, prepend=-1) > 0)
         runs = tested.assign(size=tested["statistic"].abs(), run=opens.cumsum())[side != 0]
         grouped = runs.groupby("run")
         peaks = runs.loc[grouped["size"].idxmax()].set_index("run")
@@ -163,4 +163,4 @@ def _segmented_values(study: Study, alterations: Alterations) -> Iterator[tuple[
 
 
 def _segments_alone(pipeline: Pipeline, sample: Sample) -> Segments:
-    return pipeline.segment(to_profile(sample))
+    return pipeline.segment(pipeline.prepare(sample))

@@ -126,7 +126,7 @@ def find_concordance(
 ) -> Concordance:
     """One individual's fits are in memory at a time."""
     rows = {
-        method: {fit.name: row for row, fit in enumerate(result.fits)}
+        method: {name: row for row, name in enumerate(result.names)}
         for method, result in results.items()
     }
     names = sorted({name for row_of in rows.values() for name in row_of})

@@ -21,11 +21,14 @@ class ProbeKeys:
 
     def __init__(self) -> None:
         self._codes: dict[str, int] = {}
-        self._spellings: dict[int, str] = {}
+        self._spellings: dict[str, int] = {}
 
     def __call__(self, probes: Probes) -> Indices:
-        codes = [self._codes.setdefault(name, len(self._codes)) for name in probes.standard_names]
-        self._spellings = dict(zip(codes, probes.chromosomes, strict=True)) | self._spellings
+        # A spelling keeps its code: 23 stays X in a sample that has lost all of 22.
+        for spelled, name in zip(probes.chromosomes, probes.standard_names, strict=True):
+            if spelled not in self._spellings:
+                self._spellings[spelled] = self._codes.setdefault(name, len(self._codes))
+        codes = [self._spellings[spelled] for spelled in probes.chromosomes]
         return (np.array(codes) << _POSITION_BITS).repeat(np.diff(probes.offsets)) + probes.start
 
     def probes(self, keys: Indices, ends: Indices) -> tuple[Probes, Indices]:
@@ -34,7 +37,8 @@ class ProbeKeys:
         codes, starts = np.divmod(keys, 2**_POSITION_BITS)
         order = np.argsort(in_order)[codes].argsort(kind="stable")
         offsets = np.append(0, np.bincount(codes)[in_order].cumsum())
-        names = tuple(self._spellings[code] for code in in_order)
+        first_spelling = {code: spelled for spelled, code in reversed(self._spellings.items())}
+        names = tuple(first_spelling[code] for code in in_order)
         return Probes(names, offsets, starts[order], ends[order]), order.argsort()
 
 
@@ -68,6 +72,7 @@ class Grid:
 
     def columns(self, probes: Probes) -> Indices | slice:
         """Where some of the covered probes lie among all."""
-        if len(probes) == len(self.probes) and probes.standard_names == self.probes.standard_names:
+        whole_chromosomes = tuple(dict.fromkeys(probes.chromosomes))
+        if len(probes) == len(self.probes) and whole_chromosomes == self.probes.chromosomes:
             return slice(None)
         return self._columns[self._keys.searchsorted(self._key_of(probes))]

@@ -83,7 +83,7 @@ def find_groups(
 def _class_of(cell: str) -> str | float:
     """Equal for `1` and `1.0`, and for `Mutant` and `mutant`."""
     value = number(cell)
-    return cell.casefold() if value is None or np.isnan(value) else value
+    return " ".join(cell.casefold().split()) if value is None or np.isnan(value) else value
 
 
 def _contrast(

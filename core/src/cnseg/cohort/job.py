@@ -35,6 +35,7 @@ class TraitJob(ReadOptions, TraitOptions, Job):
         from cnseg.results.store import STORE
 
         result = None
+        side_files = [self.phenotypes, *self.side_files, *filter(None, [self.snp_map])]
         if len(self.inputs) == 1 and (self.inputs[0] / STORE).is_file():
             result = open_result(self.inputs[0])
             job, files = (
@@ -43,8 +44,9 @@ class TraitJob(ReadOptions, TraitOptions, Job):
             )
         else:
             self.pipeline()  # a misspelt method should not wait for the files to be read
-            job, files = self, [f for f in input_files(self.inputs) if f != self.phenotypes]
-        with result_folder(self.output, job.config, [*files, self.phenotypes]) as staging:
+            aside = {path.resolve() for path in side_files}
+            job, files = self, [f for f in input_files(self.inputs) if f.resolve() not in aside]
+        with result_folder(self.output, job.config, [*files, *side_files]) as staging:
             source = result or read_samples(files, job)
             study = Study.of(source, self.phenotypes, job, {}, display)
             outcome = analysis(study, job)

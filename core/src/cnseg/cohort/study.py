@@ -16,7 +16,7 @@ from cnseg.jobs.base import Display
 from cnseg.model.arrays import Floats
 from cnseg.model.samples import Probes, Sample
 from cnseg.model.segments import Fit, Segments
-from cnseg.pipeline.clean import to_profile
+from cnseg.pipeline.arms import Arms
 from cnseg.pipeline.run import Pipeline
 from cnseg.result import Result
 from cnseg.workers import start_workers
@@ -54,13 +54,15 @@ class Study:
         display: Display,
     ) -> "Study":
         if isinstance(source, Result):
-            names = [fit.name for fit in source.fits]
+            names = source.names
         else:
-            source = list(_sharing_probes(source))
+            source = list(source) if isinstance(source, Iterable) else []
+            if not source or not all(isinstance(sample, Sample) for sample in source):
+                raise CnsegError("give a cohort from cnseg.read(), or a result of cnseg.segment()")
             names = [sample.name for sample in source]
         row_of = {name: row for row, name in enumerate(names)}
-        if not names or len(row_of) < len(names):
-            raise CnsegError("a cohort needs samples, each with a name of its own")
+        if len(row_of) < len(names):
+            raise CnsegError("each sample of a cohort needs a name of its own")
         sheet = read_sheet(phenotypes, settings.trait, names)
         groups = find_groups(sheet, names, settings.contrast, settings.smallest_group)
         return cls(
@@ -81,6 +83,14 @@ class Study:
     @cached_property
     def grid(self) -> Grid:
         return Grid.covering(sample.probes for sample in self.samples())
+
+    @property
+    def arms(self) -> Probes:
+        """The grid's probes, with chromosomes split where no region should cross."""
+        rule = (
+            Arms(gap=self.settings.gap) if isinstance(self.source, Result) else self.pipeline.arms
+        )
+        return rule.split(self.grid.probes)
 
     def samples(self) -> Iterator[Sample]:
         for row in self.rows:
@@ -110,32 +120,16 @@ class Study:
         return values
 
     def raw_values(self) -> Floats:
-        return self.matrix((p.probes, p.values) for p in map(to_profile, self.samples()))
+        """The values that the segmenter is given, which may have been corrected for GC."""
+        if isinstance(self.source, Result):
+            return self.matrix((sample.probes, sample.values) for sample in self.samples())
+        return self.matrix((p.probes, p.values) for p in map(self.pipeline.prepare, self.samples()))
 
 
 def _through(pipeline: Pipeline, sample: Sample) -> Stages:
-    profile = to_profile(sample)
+    profile = pipeline.prepare(sample)
     segmented = pipeline.segment(profile)
     merged = pipeline.merge(profile, segmented)
     unfiltered = replace(pipeline, filter=None).finish(sample, profile, merged)
     final = pipeline.finish(sample, profile, merged) if pipeline.filter else unfiltered
     return Stages(segmented, unfiltered, final)
-
-
-def _sharing_probes(samples: Iterable[Sample]) -> Iterator[Sample]:
-    """Samples from files of their own each bring a copy of the array's probes; one will do."""
-    probes = None
-    for sample in samples:
-        if not isinstance(sample, Sample):
-            raise CnsegError("give a cohort from cnseg.read(), or a result from cnseg.segment()")
-        if probes is None or not _same(probes, sample.probes):
-            probes = sample.probes
-        yield replace(sample, probes=probes)
-
-
-def _same(a: Probes, b: Probes) -> bool:
-    arrays = ("offsets", "start", "end", "gc")
-    return a is b or (
-        a.chromosomes == b.chromosomes
-        and all(np.array_equal(getattr(a, name), getattr(b, name)) for name in arrays)
-    )
