@@ -29,13 +29,13 @@ def test_bcftools_indexes_and_queries_the_vcf(tmp_path):
     plain = fit("ci", ("chr1", [100, 200, 350, 450, 550], [0, 0, -1, -1, 0]))
     other = with_intervals(plain, [np.nan, 1, 4], [np.nan, 2, 4])
     (vcf,) = cnseg.export(result(*map(tumour, ODD_NAMES), other), "vcf", tmp_path / "x.vcf")
-    bcf = tmp_path / "x.bcf"
-    bcftools("view", "-Ob", "-o", bcf, vcf)
-    bcftools("index", bcf)
-    assert bcftools("query", "-l", bcf) == [[name] for name in [*ODD_NAMES, "ci"]]
-    assert len(bcftools("view", "-H", bcf)) == 6
+    packed = tmp_path / "x.vcf.gz"
+    bcftools("view", "-Oz", "-o", packed, vcf)
+    bcftools("index", "--tbi", packed)
+    assert bcftools("query", "-l", packed) == [[name] for name in [*ODD_NAMES, "ci"]]
+    assert len(bcftools("view", "-H", packed)) == 6
     fields = r"[%SAMPLE\t%POS\t%END\t%SVLEN\t%CIPOS\t%CN\n]"
-    found = bcftools("query", "-r", "chr1:420-420", "-i", 'FMT/CALL="loss"', "-f", fields, bcf)
+    found = bcftools("query", "-r", "chr1:420-420", "-i", 'FMT/CALL="loss"', "-f", fields, packed)
     assert found == [["ci", "349", "450", "101", "-249,0", "1"]]
 
 

@@ -117,7 +117,7 @@ def test_vcf_has_a_record_for_each_altered_segment(tmp_path):
     assert rows[0] == ["##fileformat=VCFv4.4"]
     assert [r[0] for r in rows if "contig" in r[0]] == [f"##contig=<ID=chr{n}>" for n in "12X"]
     assert [" ".join((r[0], r[1], r[4], r[7], r[9])) for r in records(rows)] == [
-        "chr1 0 <DEL> IMPRECISE;END=1;SVLEN=1;SVCLAIM=D ./1:1:-1:1:loss",
+        "chr1 1 <DEL> IMPRECISE;END=2;SVLEN=1;SVCLAIM=D ./1:1:-1:1:loss",
         "chr1 299 <DUP> IMPRECISE;END=400;SVLEN=101;SVCLAIM=D ./1:2.82843:0.5:2:gain",
         "chr1 599 <DUP> IMPRECISE;END=700;SVLEN=101;SVCLAIM=D ./1:2.82843:0.5:2:gain",
         "chr2 199 <DUP> IMPRECISE;END=300;SVLEN=101;SVCLAIM=D ./1:4:1:2:gain",
@@ -138,8 +138,10 @@ def test_vcf_copies_follow_sex_or_the_fitted_copy_number(tmp_path):
     plain = fit("f", ("1", [1, 2], [0, 0]), ("X", [1, 2], [1, 1]))
     male = replace(plain, name="m", baseline=replace(plain.baseline, sex="male"))
     fitted = replace(plain, name="p", copy_number=np.array([2.0, 7.0]))
-    (record,) = records(exported(tmp_path, "vcf", plain, male, fitted))
-    assert [entry.split(":")[1] for entry in record[9:]] == ["4", "2", "7"]
+    unknown = replace(plain, name="u", copy_number=np.array([2.0, np.nan]))
+    (record,) = records(exported(tmp_path, "vcf", plain, male, fitted, unknown))
+    assert [entry.split(":")[1] for entry in record[9:]] == ["4", "2", "7", "4"]
+    assert [row[-1] for row in exported(tmp_path, "cns", unknown)] == ["cn", "2", "4"]
 
 
 def test_cns_holds_one_sample(cli, folder, tmp_path):
@@ -198,6 +200,17 @@ def test_a_refused_export_changes_nothing(cli, folder, monkeypatch, arguments, m
     assert status == 2
     assert message in error
     assert contents() == before
+
+
+def test_a_result_that_lost_an_input_says_so(cli, tmp_path, caplog):
+    (tmp_path / "good.tsv").write_text("chromosome\tposition\ta\n1\t1\t0.1\n1\t2\t-0.1\n")
+    (tmp_path / "bad.tsv").write_text("nothing of use")
+    inputs, folder = [tmp_path / "good.tsv", tmp_path / "bad.tsv"], tmp_path / "result"
+    cli("segment", *inputs, "--method", "fpop", "--merge", "none", "--no-report", "-o", folder)
+    cnseg.export(folder, "seg", tmp_path / "x.seg")
+    assert "lacks the inputs that failed" in caplog.text
+    with pytest.raises(cnseg.CnsegError, match="is an input"):
+        cnseg.export(folder, "seg", inputs[0])
 
 
 def test_an_export_may_join_its_result(folder):

@@ -1,6 +1,7 @@
 """Exporting from Python, and what every export shares: its samples, and staged files."""
 
-from collections.abc import Callable, Iterable, Iterator
+import logging
+from collections.abc import Callable
 from contextlib import ExitStack
 from os import PathLike
 from pathlib import Path
@@ -12,10 +13,10 @@ from cnseg.exports.files import Request
 from cnseg.jobs.base import Display
 from cnseg.jobs.export import ExportOptions
 from cnseg.jobs.options import validated
-from cnseg.model.segments import Fit
 from cnseg.result import Result, open_result
 from cnseg.results.folder import RECORD, read_record, result_file
 
+logger = logging.getLogger(__name__)
 _WRITERS: dict[str, Callable[[Request], None]] = {
     "seg": seg.write_seg,
     "cbioportal": seg.write_cbioportal,
@@ -43,11 +44,17 @@ def export(
 def write_export(source: Result | Path, options: ExportOptions, display: Display) -> list[Path]:
     """Its files appear together, once all are whole."""
     result = source if isinstance(source, Result) else open_result(source)
+    wanted = set(options.sample or result.names)
+    for name in sorted(wanted.difference(result.names)):
+        raise CnsegError(f"no sample is named '{name}'. {suggestion(name, result.names)}")
+    chosen = [index for index, name in enumerate(result.names) if name in wanted]
     inputs = [path for path in (options.genes, options.cytobands) if path]
     if isinstance(source, Path):
         record = read_record(source)
         inputs += [source / name for name in (RECORD, *record["files"])]
         inputs += map(Path, record.get("inputs", ()))
+        if record.get("failures") and not options.sample:
+            logger.warning("%s lacks the inputs that failed, which its %s lists", source, RECORD)
     protected = {path.resolve() for path in inputs}
     written = []
     with ExitStack() as staged:
@@ -58,18 +65,6 @@ def write_export(source: Result | Path, options: ExportOptions, display: Display
             written.append(path)
             return staged.enter_context(result_file(path, protected & {path.resolve()}))
 
-        fits = _chosen(display.track(result.fits, len(result.fits), "exporting"), options.sample)
-        count = len(set(options.sample)) or len(result.fits)
-        _WRITERS[options.to](Request(fits, count, options, stage))
+        fits = display.track(map(result.fits.__getitem__, chosen), len(chosen), "exporting")
+        _WRITERS[options.to](Request(fits, len(chosen), options, stage))
     return written
-
-
-def _chosen(fits: Iterable[Fit], wanted: list[str]) -> Iterator[Fit]:
-    names = set()
-    for fit in fits:
-        names.add(fit.name)
-        if not wanted or fit.name in wanted:
-            yield fit
-    for name in wanted:
-        if name not in names:
-            raise CnsegError(f"no sample is named '{name}'. {suggestion(name, names)}")

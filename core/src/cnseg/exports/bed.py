@@ -8,7 +8,7 @@ import numpy as np
 
 from cnseg.errors import CnsegError
 from cnseg.exports.bands import BandNames
-from cnseg.exports.columns import export_columns
+from cnseg.exports.columns import export_columns, total_copies
 from cnseg.exports.files import Request, Row, rows_of, write_lines
 from cnseg.exports.genes import read_genes
 from cnseg.model.chromosomes import natural_order
@@ -52,10 +52,11 @@ def write_cns(request: Request) -> None:
             "end": columns["end0"],
             "gene": [",".join(dict.fromkeys(names)) or "-" for names in within],
             "log2": columns["value"],
-            **({"cn": columns["copy_number"]} if "copy_number" in columns else {}),
             "probes": columns["probes"],
             "weight": np.add.reduceat(fit.profile.kernel_weights, fit.segments.bounds[:-1]),
         }
+        if fit.copy_number is not None and not np.isnan(fit.copy_number).all():
+            table["cn"] = total_copies(fit, columns).round()  # CNVkit takes no missing value
         write_table(request.stage(path_for(fit.name)), table)
 
 

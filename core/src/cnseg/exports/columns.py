@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 import numpy as np
 
 from cnseg.errors import CnsegError
-from cnseg.model.arrays import Columns
+from cnseg.model.arrays import Columns, Floats
 from cnseg.model.chromosomes import bare_name, natural_order, standard_names
 from cnseg.model.samples import Probes
 from cnseg.model.segments import Fit
@@ -44,6 +44,15 @@ def export_columns(fit: Fit) -> Columns:
         np.maximum(end, earlier + 1),
     )
     return columns
+
+
+def total_copies(fit: Fit, columns: Columns) -> Floats:
+    """Whole copies where purity and ploidy give them; otherwise as in a pure diploid sample."""
+    single = np.isin(columns["standard"], ("X", "Y") if fit.baseline.sex == "male" else ("Y",))
+    estimate = np.where(single, 1, 2) * np.exp2(columns["value"])
+    if fit.copy_number is None:
+        return estimate
+    return np.where(np.isnan(fit.copy_number), estimate, fit.copy_number)
 
 
 def human_names(probes: Probes) -> tuple[str, ...]:

@@ -10,9 +10,9 @@ import numpy as np
 
 from cnseg import __version__
 from cnseg.errors import CnsegError
-from cnseg.exports.columns import export_columns
+from cnseg.exports.columns import export_columns, total_copies
 from cnseg.exports.files import Request, Row, write_lines
-from cnseg.model.arrays import Columns, Floats, Indices
+from cnseg.model.arrays import Indices
 from cnseg.model.chromosomes import natural_order
 from cnseg.model.segments import Fit
 from cnseg.results.tables import cell
@@ -71,24 +71,18 @@ def write_vcf(request: Request) -> None:
 
 def _add_sample(contigs: Mapping[str, Records], fit: Fit, sample: int) -> None:
     columns = export_columns(fit)
-    copies = _copies(fit, columns)
+    copies = total_copies(fit, columns)
     reaches = _reaches(fit) if "earliest" in fit.segments.evidence else None
     for i in np.flatnonzero(fit.calls):
         allele = "<DUP>" if fit.calls[i] > 0 else "<DEL>"
-        key = int(columns["start0"][i]), int(columns["end0"][i]), allele
+        # The specification allows POS 0, but tabix complains of it and no base is there.
+        start = max(int(columns["start0"][i]), 1)
+        key = start, max(int(columns["end0"][i]), start + 1), allele
         record = contigs[columns["chromosome"][i]][key]
         numbers = cell(copies[i]), cell(columns["value"][i]), columns["probes"][i]
         record.carriers[sample] = ":".join(map(str, ("./1", *numbers, columns["call"][i])))
         if reaches is not None:
             record.reaches.append(reaches[i].tolist())
-
-
-def _copies(fit: Fit, columns: Columns) -> Floats:
-    """Whole copies where purity and ploidy were given; otherwise as in a pure diploid sample."""
-    if fit.copy_number is not None:
-        return fit.copy_number
-    single = np.isin(columns["standard"], ("X", "Y") if fit.baseline.sex == "male" else ("Y",))
-    return np.where(single, 1, 2) * 2 ** columns["value"]
 
 
 def _reaches(fit: Fit) -> Indices:
@@ -111,7 +105,7 @@ def _reaches(fit: Fit) -> Indices:
         (last == highest)[:, None], probes.end[last, None], np.roll(opens, -1, axis=0)
     )
     opens = np.where((first == lowest)[:, None], probes.start[first, None] - 1, opens)
-    return np.maximum(np.hstack((opens, closes)), 0)
+    return np.maximum(np.hstack((opens, closes)), 1)
 
 
 def _rows(contigs: Mapping[str, Records], samples: int) -> Iterator[Row]:
