@@ -61,22 +61,22 @@ class PowerEvaluator(SampleEvaluator):
     citation: ClassVar[str] = germline.CITATION
     reads_calls: ClassVar[bool] = False
     metrics: ClassVar[Mapping[str, Metric]] = {
-        "power": Metric("Share of alterations with both ends found, loosely", "higher", "mean"),
-        "false_breakpoints": Metric("Found breakpoints not loosely matched", "lower", "mean"),
+        "power": Metric("Share of alterations with a breakpoint near each end", "higher", "mean"),
+        "false_breakpoints": Metric("Found breakpoints far from any true one", "lower", "mean"),
     }
 
     within: int = Field(germline.TOLERANCE, ge=0, le=10**6)
     """How many probes an end may be off."""
 
     def score(self, fit: Fit, truth: TrueSegments, replicate: Replicate) -> Mapping[str, float]:
-        from cnseg.evaluators.kernels import count_matches, detected_runs
+        from cnseg.evaluators.kernels import count_strays, detected_runs
 
         bounds = read_only(fit.segments.bounds)
         arguments = bounds, truth.bounds, truth.offsets, self.within
         detected = detected_runs(*arguments)[truth.levels != 0].tolist()
         scores = {
             "power": ratio(sum(detected), len(detected)),
-            "false_breakpoints": len(bounds) - len(truth.offsets) - count_matches(*arguments),
+            "false_breakpoints": count_strays(*arguments),
         }
         if "widths" in replicate.extras:
             for width, found in zip(replicate.extras["widths"].tolist(), detected, strict=True):

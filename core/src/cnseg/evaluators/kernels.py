@@ -26,6 +26,21 @@ def count_matches(found: Indices, true: Indices, offsets: Indices, within: int) 
 
 
 @kernel
+def count_strays(found: Indices, true: Indices, offsets: Indices, within: int) -> int:
+    """Found breakpoints that have no true one on their chromosome within `within` probes."""
+    count = i = j = 0
+    for chromosome in range(len(offsets) - 1):
+        low, high = offsets[chromosome], offsets[chromosome + 1]
+        i += 1
+        while found[i] < high:
+            while true[j] < max(found[i] - within, low + 1):
+                j += 1
+            count += true[j] > min(found[i] + within, high - 1)
+            i += 1
+    return count
+
+
+@kernel
 def detected_runs(found: Indices, true: Indices, offsets: Indices, within: int) -> Floats:
     """For each true run, 1 if bounds on its chromosome lie near both its start and its end."""
     detected = np.zeros(len(true) - 1)

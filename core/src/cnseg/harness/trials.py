@@ -1,10 +1,9 @@
 """One replicate through every method and every evaluator."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
-from functools import partial
-from itertools import groupby
-from math import inf, nan
+from dataclasses import dataclass
+from itertools import chain, groupby, islice
+from math import isinf
 from time import thread_time
 from typing import Any
 
@@ -16,11 +15,13 @@ from cnseg.errors import CnsegError
 from cnseg.harness.study import Contenders
 from cnseg.model.arrays import Floats
 from cnseg.model.samples import Sample
-from cnseg.model.segments import Fit
+from cnseg.model.segments import Fit, Segments
 from cnseg.pipeline.clean import to_profile
 from cnseg.pipeline.guard import blaming
 from cnseg.pipeline.run import Pipeline
 
+_SCORED_AT_ONCE = 48
+"""Scoring in batches keeps its code in the processor's cache, and out of the methods' way."""
 _warmed_up: set[str] = set()
 """The contests for which this process has compiled and loaded every method."""
 
@@ -55,11 +56,13 @@ def run_task(task: Task) -> Outcome:
         list(_fit_all(pipelines, samples[:1]))
         _warmed_up.add(task.contest)
     sheet = ScoreSheet(task.replicate, task.evaluators, task.seed)
-    for pipeline, result in zip(pipelines, _fit_all(pipelines, samples), strict=True):
-        if isinstance(result, CnsegError):
-            sheet.add_failure(result)
-        else:
-            sheet.add(result.made, result.seconds, pipeline.fit)
+    results = zip(pipelines, _fit_all(pipelines, samples), strict=True)
+    while batch := list(islice(results, _SCORED_AT_ONCE)):
+        for pipeline, result in batch:
+            if isinstance(result, CnsegError):
+                sheet.add_failure(result)
+            else:
+                sheet.add(result.made, result.seconds, pipeline.fit)
     return sheet.close()
 
 
@@ -96,59 +99,73 @@ def _stage(
     return _Done(made, thread_time() - started + (before.seconds if before else 0))
 
 
-@dataclass
 class ScoreSheet:
     """Scores methods' results on one replicate, a row for each."""
 
-    replicate: Replicate
-    evaluators: Sequence[Evaluator]
-    seed: int
-    _rows: list[dict[str, float]] = field(default_factory=list)
-    _failures: dict[int, str] = field(default_factory=dict)
-    _last_fits: Sequence[Fit] = ()
-    _last_scores: dict[str, dict[str, float]] = field(default_factory=dict)
+    def __init__(self, replicate: Replicate, evaluators: Sequence[Evaluator], seed: int) -> None:
+        self.replicate, self.evaluators, self.seed = replicate, evaluators, seed
+        self._reading_calls = [evaluator for evaluator in evaluators if evaluator.reads_calls]
+        self._blind_to_calls = [evaluator for evaluator in evaluators if not evaluator.reads_calls]
+        self._rows: list[dict[str, float]] = []
+        self._failures: dict[int, str] = {}
+        # The latest segments, and what all the callers that follow them have in common.
+        self._segments: list[Segments] = []
+        self._shared: dict[str, float] = {}
+        self._shared_failure: str | None = None
 
     def add(self, fits: Sequence[Fit], seconds: float, refit: Callable[[Sample], Fit]) -> None:
         trial = Trial(self.replicate, fits, seconds, refit, self.seed)
-        if [id(fit.segments) for fit in fits] != [id(fit.segments) for fit in self._last_fits]:
-            self._last_fits, self._last_scores = fits, {}
-        for evaluator in self.evaluators:
-            if evaluator.reads_calls or evaluator.name not in self._last_scores:
-                self._evaluate(evaluator, partial(evaluator.evaluate, trial))
-        self._add_row()
+        segments = [fit.segments for fit in fits]
+        if segments != self._segments:
+            self._segments, self._shared = segments, {}
+            self._evaluate(self._shared, self._blind_to_calls, trial)
+            self._shared_failure = self._failures.get(len(self._rows))
+        elif self._shared_failure:
+            self._failures[len(self._rows)] = self._shared_failure
+        row = self._shared.copy()
+        self._evaluate(row, self._reading_calls, trial)
+        self._rows.append(row)
 
     def add_failure(self, error: CnsegError) -> None:
         self._failures[len(self._rows)] = str(error)
         self._rows.append({})
 
     def close(self, unsegmented: bool = True) -> Outcome:
-        self._last_scores = {}
-        for evaluator in self.evaluators if unsegmented else ():
-            rng = np.random.default_rng(self.seed)
-            self._evaluate(evaluator, partial(evaluator.unsegmented, self.replicate, rng))
-        self._add_row()
-        metrics = list({metric: None for row in self._rows for metric in row})
-        values = np.array([[row.get(metric, nan) for metric in metrics] for row in self._rows])
+        raw: dict[str, float] = {}
+        self._evaluate(raw, self.evaluators if unsegmented else (), None)
+        rows = [*self._rows, raw]
+        metrics = list(dict.fromkeys(chain.from_iterable(rows)))
+        values = np.array([list(map(row.get, metrics)) for row in rows], dtype=np.float64)
         return Outcome(self.replicate.strata, metrics, values, self._failures)
 
-    def _evaluate(self, evaluator: Evaluator, call: Callable[[], Mapping[str, float]]) -> None:
-        self._last_scores.pop(evaluator.name, None)
-        try:
-            with blaming(evaluator):
-                scores = {str(metric): float(value) for metric, value in call().items()}
-                if inf in scores.values() or -inf in scores.values():
-                    raise InvalidResultError("a metric must be finite, or NaN")
-            self._last_scores[evaluator.name] = scores
-        except CnsegError as error:
-            self._failures.setdefault(len(self._rows), str(error))
+    def _evaluate(
+        self, row: dict[str, float], evaluators: Sequence[Evaluator], trial: Trial | None
+    ) -> None:
+        """Add their scores of a trial, or else of the raw values, to `row`."""
+        for evaluator in evaluators:
+            try:
+                if trial:
+                    scores = evaluator.evaluate(trial)
+                else:
+                    scores = evaluator.unsegmented(self.replicate, np.random.default_rng(self.seed))
+                if scores != {}:
+                    row |= _checked(scores, row)
+            except (Exception, SystemExit) as error:
+                self._failures.setdefault(len(self._rows), _reason(evaluator, error))
 
-    def _add_row(self) -> None:
-        row: dict[str, float] = {}
-        for name, scores in self._last_scores.items():
-            if row.keys().isdisjoint(scores):
-                row |= scores
-            else:
-                taken = min(row.keys() & scores)
-                reason = f"evaluator '{name}' gives the metric '{taken}', as another does"
-                self._failures.setdefault(len(self._rows), reason)
-        self._rows.append(row)
+
+def _checked(scores: Mapping[str, float], row: dict[str, float]) -> Mapping[str, float]:
+    if any(map(isinf, scores.values())) or "" in map(str.strip, scores):
+        raise InvalidResultError("a metric needs a name, and must be finite or NaN")
+    if not row.keys().isdisjoint(scores):
+        raise InvalidResultError(f"another evaluator has the metric '{min(row.keys() & scores)}'")
+    return scores
+
+
+def _reason(evaluator: Evaluator, error: BaseException) -> str:
+    """Only once something has gone wrong: a `with` block for each score would cost too much."""
+    try:
+        with blaming(evaluator):
+            raise error
+    except CnsegError as blamed:
+        return str(blamed)

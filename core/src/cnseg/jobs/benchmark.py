@@ -26,8 +26,8 @@ KIND_OF_KEY: dict[str, type[Method]] = {
     "call": Caller,
     "evaluator": Evaluator,
 }
-DEFAULT_SUITES = {"tumour": 60, "wavy": 60, "wavy:platform=snp": 8, "germline:probes=5000": 20}
-"""With the replicates of each, so that the bare command gives a quick first look."""
+DEFAULT_SUITES = {"tumour": 100, "wavy": 100, "wavy:platform=snp": 50, "germline": 120}
+"""With the replicates of each."""
 
 
 def resolved(specs: list[Spec], info: ValidationInfo) -> list[Spec]:

@@ -48,9 +48,10 @@ def merging_example(study: Study, scores: SuiteScores) -> Figure | None:
 
 
 def filtering_example(study: Study, scores: SuiteScores) -> Figure | None:
-    """The two most powerful segmenters, on the replicate where they make most false breakpoints."""
-    badness = scores.badness("power")
-    rows = sorted((r for r in segmenter_rows(scores) if badness[r] < np.inf), key=badness.item)[:2]
+    """The two most powerful of the better segmenters, where they make most false breakpoints."""
+    badness, segmenters = scores.badness("power"), segmenter_rows(scores)
+    ranked = [row for row in scores.ranking if row in segmenters and badness[row] < np.inf]
+    rows = sorted(ranked[: max(2, len(ranked) * 3 // 4)], key=badness.item)[:2]
     if not rows:
         return None
     false = scores.values[:, rows, scores.column("false_breakpoints")]

@@ -145,7 +145,7 @@ def _as_in_2013(scores: SuiteScores, study: Study | None, rows: list[int]) -> It
     false = _by_stratum(scores, "false_breakpoints", ["noise"], filtered_too)
     yield Part("False breakpoints (2013, Table 1)", "The mean for a profile.", false)
     if study and (example := examples.filtering_example(study, scores)):
-        text = "The most powerful segmenters where they err most, before and after the filter."
+        text = "Two powerful segmenters where they err most, before and after the filter."
         yield Part("Filtering (2013, Fig. 3)", text, figure=example)
 
 
