@@ -195,6 +195,12 @@ def test_a_single_probe(report):
     assert report(known_fit(sizes=(1,))).input_value("#region") == "chr1"
 
 
+def test_failed_inputs_are_named(tmp_path):
+    failures = [{"file": "/data/<b>.tsv"}, {"file": "/data/all.tsv", "sample": "blank"}]
+    write_segment_report(tmp_path / "report.html", [known_fit()], CONFIG, failures)
+    assert "why: &lt;b&gt;.tsv, blank</p>" in (tmp_path / "report.html").read_text("utf-8")
+
+
 def test_each_fit_is_read_once_and_let_go(tmp_path, monkeypatch):
     read, held = [], []
 

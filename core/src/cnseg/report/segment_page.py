@@ -21,8 +21,16 @@ _PROBES_FOR_A_SEGMENT = 8
 """A segment takes about as much room as this many probes."""
 
 
-def write_segment_report(path: Path, fits: Sequence[Fit], config: Mapping[str, Any]) -> None:
-    """Each fit is read once, and only its segments and its share of the probes are kept."""
+def write_segment_report(
+    path: Path,
+    fits: Sequence[Fit],
+    config: Mapping[str, Any],
+    failures: Sequence[Mapping[str, str]] = (),
+) -> None:
+    """Each fit is read once, and only its segments and its share of the probes are kept.
+
+    `failures` are those of `run.json`: the files and samples that the result lacks.
+    """
     tracks, samples, qc = [], [], []
     for fit in fits:
         share = PAGE_PROBES // len(fits) - _PROBES_FOR_A_SEGMENT * len(fit.segments)
@@ -58,6 +66,7 @@ def write_segment_report(path: Path, fits: Sequence[Fit], config: Mapping[str, A
         facts=headline(qc, config),
         qc={key: [row[key] for row in qc] for key in qc[0]},
         config=config,
+        missing=[failure.get("sample") or Path(failure["file"]).name for failure in failures],
         data=data,
     )
 
