@@ -13,8 +13,10 @@ from cnseg.pipeline.facts import SampleFacts
 X_COPIES = {"female": 2, "male": 1}
 STATED_SHIFT = (0.4, 1.25)
 """Arrays compress ratios: X may lie at this range of multiples of the shift that is expected."""
-UNSTATED_SHIFT = (0.3, 1.3)
-"""The size of a whole-X shift that unlike sexes explain."""
+UNSTATED_SHIFT = (0.2, 1.3)
+"""The size of a whole-X shift that sex explains. It is least against a reference of both sexes."""
+TELLING_SHIFT = 0.3
+"""A smaller shift is too little to infer a sex from."""
 SAME_LEVEL = 0.15
 WHOLE = 0.7
 """A shift is of the whole chromosome when it takes this share off the baseline. Xq has less."""
@@ -109,10 +111,10 @@ def _inferred_sex(
 ) -> str:
     """Unknown where X and Y disagree, as they do in a tumour that lost or gained either."""
     y_is_absent = y is not None and y.dominant < ABSENT
-    if shift < 0:
+    if shift <= -TELLING_SHIFT:
         return "unknown" if y_is_absent else "male"
-    if shift > 0:
-        return "unknown" if y and y.dominant > -UNSTATED_SHIFT[0] else "female"
+    if shift >= TELLING_SHIFT:
+        return "unknown" if y and y.dominant > -TELLING_SHIFT else "female"
     if x and reference and abs(x.dominant) < UNSTATED_SHIFT[0]:
         return reference
     return "female" if x and y_is_absent else "unknown"

@@ -58,6 +58,8 @@ def read_sample_sheet(path: Path, defaults: SampleFacts) -> dict[str, SampleFact
         raise CnsegError(f"{path}: it has none of the columns {', '.join(_OTHER_SPELLINGS)}")
     sheet: dict[str, SampleFacts] = {}
     for row, name in enumerate(table.text("sample")):
+        if not name:
+            raise table.error(row, "the row names no sample")
         cells = {role: column[row] for role, column in columns.items()}
         stated = {
             role: cell

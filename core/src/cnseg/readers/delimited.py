@@ -1,5 +1,6 @@
 """Columns of a text file: by pyarrow where the file is regular, else cell by cell."""
 
+import re
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from itertools import islice
@@ -10,9 +11,11 @@ import numpy as np
 from cnseg.contracts.source import Source
 from cnseg.errors import CnsegError
 from cnseg.readers.grid import FIRST_ROWS, Grid, Kind, Labels, from_arrow
-from cnseg.readers.text import Header, Row, TextTable, aligned, headers, number, rows
+from cnseg.readers.text import TOTAL, Header, Row, TextTable, aligned, headers, number, rows
 
 _CELLS_AT_ONCE = 500_000
+_TAIL_BYTES = 1 << 14
+_TOTAL_ROW = re.compile(rf'[\r\n]"?{TOTAL}"?[\t,;| ][^\r\n]*\W*\Z'.encode())
 _BLOCK_BYTES = 1 << 20
 _LINES_IN_A_BLOCK = 500
 """At least: pyarrow pays for each column of each block, and a line must fit in one."""
@@ -36,7 +39,7 @@ class TextGrid(Grid):
 
         if not self.first_rows:
             raise self._source.error("there are no rows under the header", self._header.line)
-        content = self._source.whole()
+        content = _without_total(self._source.whole())
         for position_type in (pa.int64(), pa.float64()):  # R writes 100000 as 1e+05
             with suppress(pa.ArrowInvalid):
                 return self._load_regular(content, kinds, position_type)
@@ -105,12 +108,22 @@ class TextGrid(Grid):
         return row
 
 
+def _without_total(content: Any) -> Any:
+    """pyarrow would take a last row of sums for a probe."""
+    tail = content[max(content.size - _TAIL_BYTES, 0) :].to_pybytes().lower()
+    found = TOTAL.encode() in tail and _TOTAL_ROW.search(tail)
+    return content[: content.size - len(tail) + found.start()] if found else content
+
+
 def find_grid(source: Source, accepts: Callable[[list[str]], bool]) -> TextGrid | None:
     """The grid under the first line that `accepts` takes and that is no mere title."""
     doubtful = None
     for header in islice(headers(source, accepts), FIRST_ROWS):
         grid = TextGrid(source, header)
-        if grid.first_rows and any(number(cell) is not None for cell in grid.first_rows[0] if cell):
+        below = grid.first_rows[0] if grid.first_rows else []
+        numbers = (cell for cell in below if cell and number(cell) is not None)
+        needed = 2 if header.separator == " " else 1  # prose has spaces, and a number at times
+        if len(list(islice(numbers, needed))) == needed:
             return grid
         doubtful = doubtful or grid
     return doubtful

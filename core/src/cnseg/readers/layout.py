@@ -49,6 +49,7 @@ _ANNOTATIONS = {
     *("rmask", "spread", "flag", "quality", "pvalue", "sd", "se", "error", "call", "cm"),
 }
 _SEGMENT_COLUMNS = ({"nummark", "segmean"}, {"numprobes", "segmentmean"}, {"probes", "log2"})
+_NUMBER_AND_MORE = re.compile(r"\(?-?\d+[.,]\d+[ )%]")
 _MOST_COPIES = 100
 """Whole numbers above this are counts or identifiers, and no sample."""
 
@@ -168,7 +169,7 @@ def _is_numeric(grid: Grid, column: int) -> bool:
         if not is_missing(cell):
             if (value := number(cell)) is not None and -1 < value < 1 and value:
                 return True
-            balance += -1 if value is None else 1
+            balance += 1 if value is not None or _NUMBER_AND_MORE.match(cell) else -1
     return balance >= 0 and bool(grid.header[column] or balance)
 
 

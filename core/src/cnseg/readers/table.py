@@ -1,7 +1,10 @@
 """Wide and long tables, which most other formats are too, with a few facts added."""
 
 import logging
+import re
+import unicodedata
 from collections.abc import Callable, Collection, Iterable, Iterator
+from functools import lru_cache
 from typing import Any, ClassVar
 
 import numpy as np
@@ -22,6 +25,8 @@ Loaded = dict[str | int, Any]
 
 _KINDS = {"chromosome": Kind.LABEL, "sample": Kind.LABEL, "start": Kind.POSITION}
 _KINDS |= {"end": Kind.POSITION, "name": Kind.LABEL}
+_NUMBER_AS_FLOAT = re.compile(r"\d{1,3}\.0+|\d(\.\d{1,9})?[eE]\+0[01]")
+_THOUSANDS_OR_DECIMALS = re.compile(r"[1-9]\d{0,2}[.,]\d{3}")
 _LEAST_MIDPOINT = 10_000
 _REPEATS_OF_A_LONG_TABLE = 1.5
 
@@ -75,7 +80,11 @@ def assemble(
     grid: Grid, layout: Layout, columns: Loaded, unplaced: Collection[str] = ()
 ) -> Iterator[ProbeTable]:
     """Loaded columns as tables, without the rows that have no place in the genome."""
+    chromosome = columns["chromosome"]
+    columns["chromosome"] = Labels(list(map(_plain_name, chromosome.names)), chromosome.codes)
     columns = _placed(grid, layout, columns, unplaced)
+    if layout.unit == 1 and columns["start"].dtype.kind == "f" and "start" in layout.roles:
+        _refuse_if_thousands(grid, layout.roles["start"], columns["start"])
     start = columns["start"] = _whole(grid, columns["start"], layout.unit, layout.zero_based)
     columns["end"] = _ends(grid, layout, columns) if "end" in columns else start
     for suspect in layout.maybe_samples:
@@ -102,6 +111,22 @@ def assemble(
         if not name:
             raise grid.error(f"the row at {_place(columns, rows[0])} has no sample name")
         yield table(rows, dict.fromkeys(layout.values, name))
+
+
+@lru_cache(maxsize=1024)
+def _plain_name(chromosome: str) -> str:
+    """A column of numbers with a gap in it is saved as 1.0, 2.0 and so on."""
+    name = unicodedata.normalize("NFKC", chromosome)
+    return str(round(float(name))) if _NUMBER_AS_FLOAT.fullmatch(name) else name
+
+
+def _refuse_if_thousands(grid: Grid, column: int, start: Any) -> None:
+    doubtful = [cell for cell in grid.first_cells(column) if _THOUSANDS_OR_DECIMALS.fullmatch(cell)]
+    if doubtful and start.max() < 1000:
+        raise grid.error(
+            f"the position {doubtful[0]} may have decimals or a thousands separator; remove the "
+            "separator, or say that positions are in kb or Mb with --position-unit"
+        )
 
 
 def _groups(samples: Labels) -> Iterator[tuple[str, Indices]]:

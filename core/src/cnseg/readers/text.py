@@ -25,6 +25,8 @@ MISSING = frozenset(
     ("", "na", "n/a", "nan", "null", "none", "-", "--", "---", ".", "?", "<na>")
 ) | {"#n/a", "#num!", "#div/0!", "#value!"}
 MAX_TEXT_ABOVE_HEADER = 1 << 18
+TOTAL = "total"
+"""The first cell of the row of sums that a spreadsheet adds."""
 MAX_POSITION = 10**12
 
 SAMPLE = ("sample", "sampleid", "samplename", "samples")
@@ -33,6 +35,8 @@ START = ("start", "startpos", "startposition", "chromstart", "chrstart", "locsta
 END = ("end", "endpos", "endposition", "chromend", "chrend", "locend", "stop", "stoppos")
 
 _NOT_A_WORD = re.compile(r"[\W_]+")
+_WHOLE = re.compile(r"\d[\d,.\s'’]*(e\+\d+)?", re.IGNORECASE)
+_CHROMOSOME_NAME = re.compile(r"chr\w+|\d+|[XY]", re.IGNORECASE)
 _GROUPED = re.compile(r"[1-9]\d{0,2}([,. '’\xa0\u202f])\d{3}(\1\d{3})*")
 
 
@@ -66,7 +70,7 @@ def _trimmed(cells: list[str]) -> list[str]:
 
 
 def rows(source: Source, separator: str, skip: int = 0, quoted: bool = True) -> Iterator[Row]:
-    """The rows after the first `skip` lines, but for empty ones and `#` comments."""
+    """The rows after the first `skip` lines, but for empty ones, `#` comments and totals."""
     reader = csv.reader(
         islice(source.lines(), skip, None),
         delimiter=separator,
@@ -76,16 +80,18 @@ def rows(source: Source, separator: str, skip: int = 0, quoted: bool = True) -> 
     line = skip + 1
     try:
         for cells in map(_trimmed, reader):
-            # A row that begins with # but fills its cells, like that of a sample "#1", is data.
-            if any(cells) and not (cells[0][:1] == "#" and _is_comment(cells)):
+            if any(cells) and not _is_remark(cells):
                 yield line, cells
             line = skip + reader.line_num + 1
     except csv.Error as error:
         raise source.error(f"a quote is never closed, or a cell is huge ({error})", line) from None
 
 
-def _is_comment(cells: list[str]) -> bool:
-    return not any(cells[1:]) or cells[0][1:2] in " #!"
+def _is_remark(cells: list[str]) -> bool:
+    # A row that begins with # but fills its cells, like that of a sample "#1", is data.
+    if cells[0][:1] in ("#", "`"):
+        return not any(cells[1:]) or cells[0][1:2] in " #!"
+    return cells[0].lower() == TOTAL
 
 
 @dataclass(frozen=True)
@@ -210,6 +216,14 @@ def find_roles(names: Sequence[str], columns: Mapping[str, Iterable[str]]) -> di
     return {role: indices[0] for role, indices in found.items() if indices}
 
 
+def is_interval(cells: list[str]) -> bool:
+    """Whether a row begins as BED's do. A faulty row does, so that it is reported."""
+    if len(cells) < 3 or cells[0].lower().startswith(("#", "track", "browser")):
+        return False
+    whole = [bool(_WHOLE.fullmatch(cell)) for cell in cells[1:3]]
+    return all(whole) or (any(whole) and bool(_CHROMOSOME_NAME.fullmatch(cells[0])))
+
+
 def read_table(
     path: Path,
     required: Mapping[str, Iterable[str]],
@@ -220,7 +234,7 @@ def read_table(
 
     `required` and `optional` give each role's other spellings. The header is the first line with
     all the required roles. A format that may have none, like BED, lists its roles in order as
-    `headerless`; it must then have a number in its `start` column.
+    `headerless`; `start` must there lie between the chromosome and the end.
     """
     columns = {**required, **(optional or {})}
 
@@ -230,7 +244,7 @@ def read_table(
     def is_data(cells: list[str]) -> bool:
         if not headerless or len(cells) <= max(map(headerless.index, required)):
             return False
-        return cells[0][:1] != "#" and cells[headerless.index("start")][:1].isdecimal()
+        return is_interval(cells[headerless.index("start") - 1 :])
 
     for source in sources(path):
         for header in headers(source, lambda cells: is_header(cells) or is_data(cells)):

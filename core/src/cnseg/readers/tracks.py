@@ -13,14 +13,16 @@ from cnseg.readers.delimited import TextGrid
 from cnseg.readers.layout import Layout, find_layout
 from cnseg.readers.scale import linear_centre
 from cnseg.readers.table import probe_tables, table_grid
-from cnseg.readers.text import Header, headers, number
+from cnseg.readers.text import Header, headers, is_interval
 
 _CN_HEADER = re.compile(r"snp\W+chromosome\W+physical\W*position")
 _IGV_HEADER = re.compile(r"chromosome\W+start\W+end\W+(feature|probe)\b")
 _BEDGRAPH_ROW = re.compile(
     r'\s*"?[\w.]+"?([\t,; |]+"?\d+"?){2}[\t,; |]+"?[-+\d.,eENAa]+\W*?(\n|\r|$)'
 )
-_TRACK_NAME = re.compile(r"""^track\b.*\bname=(?:"+([^"]+)"|'([^']+)'|([^\s,;]+))""", re.MULTILINE)
+_TRACK_NAME = re.compile(
+    r"""^"?track\b.*\bname=(?:"+([^"]+)"|'([^']+)'|([^\s,;]+))""", re.MULTILINE
+)
 _NEARER_TWO_THAN_ONE = 2**0.5
 
 
@@ -62,7 +64,7 @@ class BedGraphReader(Reader):
         return bool(_BEDGRAPH_ROW.match(source.head))
 
     def read(self, source: Source, options: ReadOptions) -> Iterable[ProbeTable]:
-        first = next(headers(source, _is_interval), None)
+        first = next(headers(source, lambda cells: len(cells) > 3 and is_interval(cells)), None)
         if first is None:
             raise source.error("found no row of chromosome, start, end and value")
         names = ["chromosome", "start", "end", "value"]
@@ -71,8 +73,3 @@ class BedGraphReader(Reader):
         sample = "".join(track.groups("")) if track else source.stem
         roles = {"chromosome": 0, "start": 1, "end": 2}
         return probe_tables(grid, Layout(roles, {3: sample}, zero_based=True))
-
-
-def _is_interval(cells: list[str]) -> bool:
-    numbers = [number(cell) for cell in cells[1:4]]
-    return len(numbers) == 3 and None not in numbers and all(cells[:3]) and not any(cells[4:])

@@ -1,0 +1,102 @@
+"""`cnseg segment` writes a whole result or leaves the earlier one alone."""
+
+import errno
+import signal
+import subprocess
+import sys
+
+import pandas as pd
+import pytest
+
+import cnseg
+from cnseg.results.tables import TableWriter
+from support import steps
+
+NAMES = ["007", "NA", "a-b", "O'Neil", "Müller", "=1+1", 'a "b"']
+QUICK = ("--method", "cbs", "--no-report")
+
+
+@pytest.fixture
+def table(tmp_path):
+    values = {name: steps([0, 1], [60, 40], seed=i) for i, name in enumerate(NAMES)}
+    frame = pd.DataFrame({"chromosome": "chr1", "position": range(100_000, 10_100_000, 100_000)})
+    frame.assign(**values).to_csv(tmp_path / "t.csv", index=False)
+    return tmp_path / "t.csv"
+
+
+@pytest.fixture
+def earlier(cli, table, tmp_path):
+    assert cli("segment", table, *QUICK, "-o", tmp_path / "out")[0] == 0
+    return tmp_path / "out"
+
+
+def contents(folder):
+    return {path.name: path.read_bytes() for path in folder.iterdir() if path.is_file()}
+
+
+def test_files_hold_the_names_as_read_and_what_the_library_gives(earlier, table):
+    def read(name):
+        return pd.read_csv(earlier / name, sep="\t", dtype=str, keep_default_na=False)
+
+    ours = cnseg.segment(cnseg.read(table), "cbs").segments
+    assert read("qc.tsv")["sample"].tolist() == NAMES
+    assert read("segments.tsv").columns.tolist() == ours.columns.tolist()
+    assert read("segments.seg").ID.tolist() == ours["sample"].tolist()
+    assert read("segments.seg")["loc.start"].tolist() == ours.start.astype(str).tolist()
+    assert read("segments.seg")["seg.mean"].astype(float).tolist() == pytest.approx(ours.log2, 1e-5)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["absent.csv"], "absent.csv: no such file"),
+        (["words.csv"], "words.csv: found no column of log ratios"),
+        (["absent.csv", "words.csv"], "nothing was segmented"),
+        (["t.csv", "copy.csv"], "two samples are named '007', in {0}/t.csv and {0}/copy.csv"),
+        (["t.csv", "--method", "cbss"], "Did you mean 'cbs'?"),
+        (["t.csv", "--method", "cbs:alhpa=0.1"], "Did you mean 'alpha'?"),
+        (["t.csv", "--format", "agilnt"], "Did you mean 'agilent'?"),
+        (["t.csv", "--gap", "wide"], "--gap cannot be 'wide'"),
+        (["t.csv", "--sample-sheet", "words.csv"], "no header with the columns 'sample'"),
+    ],
+)
+def test_bad_input_gets_one_message_and_changes_nothing(
+    cli, earlier, table, monkeypatch, arguments, message
+):
+    monkeypatch.chdir(table.parent)
+    table.with_name("words.csv").write_text("chr,pos,gene\n1,5,TP53\n")
+    table.with_name("copy.csv").write_bytes(table.read_bytes())
+    before = contents(earlier)
+    status, _, error = cli("segment", *QUICK, *arguments, "-o", earlier)
+    assert (status, error.count("cnseg: error")) == (2, 1)
+    assert message.format(table.parent) in error
+    assert contents(earlier) == before
+
+
+def test_a_full_disk_leaves_the_earlier_result(cli, earlier, table, monkeypatch):
+    def write(self, columns):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    monkeypatch.setattr(TableWriter, "write", write)
+    before = contents(earlier)
+    status, _, error = cli("segment", table, *QUICK, "-o", earlier)
+    assert (status, "No space left" in error) == (2, True)
+    assert contents(earlier) == before
+    assert len(list(earlier.iterdir())) == len(before)
+
+
+KILLED_WHILE_WRITING = """
+import os, signal
+from cnseg.cli.main import main
+from cnseg.results.store import FitWriter
+FitWriter.write = lambda self, fit: os.kill(os.getpid(), signal.SIGKILL)
+main()
+"""
+
+
+@pytest.mark.skipif(not hasattr(signal, "SIGKILL"), reason="needs SIGKILL")
+def test_a_killed_run_leaves_the_earlier_result(earlier, table):
+    before = contents(earlier)
+    command = [sys.executable, "-c", KILLED_WHILE_WRITING, "segment", table, *QUICK, "-o", earlier]
+    assert subprocess.run(command).returncode == -signal.SIGKILL
+    assert contents(earlier) == before
