@@ -10,6 +10,7 @@ from cnseg.model.arrays import Columns, Floats
 from cnseg.model.chromosomes import bare_name, natural_order, standard_names
 from cnseg.model.samples import Probes
 from cnseg.model.segments import Fit
+from cnseg.pipeline.copies import normal_copies
 from cnseg.results.segments import segment_columns
 
 ALREADY_CENTRED = 0.05
@@ -48,8 +49,8 @@ def export_columns(fit: Fit) -> Columns:
 
 def total_copies(fit: Fit, columns: Columns) -> Floats:
     """Whole copies where purity and ploidy give them; otherwise as in a pure diploid sample."""
-    single = np.isin(columns["standard"], ("X", "Y") if fit.baseline.sex == "male" else ("Y",))
-    estimate = np.where(single, 1, 2) * np.exp2(columns["value"])
+    normal = normal_copies(fit.profile, fit.segments, fit.baseline)
+    estimate = np.nan_to_num(normal, nan=1) * np.exp2(columns["value"])  # a Y of unknown sex
     if fit.copy_number is None:
         return estimate
     return np.where(np.isnan(fit.copy_number), estimate, fit.copy_number)
