@@ -102,11 +102,12 @@ def test_commands_agree_on_sex_and_a_male_x_is_no_loss(tmp_path, cli, method, st
 def test_one_event_is_one_row(method):
     waves = 0.04 * np.sin(np.arange(PROBES) / 6)
     for seed in range(5):
-        assert calls(genome({"2": event(-0.8, 10, 110) + waves}, seed), method) == [("2", "loss")]
+        found = segments(genome({"2": event(-0.8, 10, 110) + waves}, seed), method)
+        assert found.query("call == 'loss'").probes.tolist() == [100]
 
 
 def test_a_gc_rich_gene_is_not_deleted_unless_it_is(method):
-    rng = np.random.default_rng(0)
+    rng = np.random.default_rng(1)  # not the stream of the noise
     gc = rng.normal(0.45, 0.07, 9 * PROBES).clip(0.25, 0.75)
     gc[160:180] = rng.normal(0.68, 0.03, 20)
     dropout = -12 * np.maximum(gc - 0.45, 0) ** 2

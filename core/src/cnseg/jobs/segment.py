@@ -51,9 +51,8 @@ class SegmentJob(ReadOptions, PipelineOptions, Job):
         ):
             write_fits(staging, batch.fits(pipeline, workers, display))
             if self.report:
-                write_segment_report(
-                    staging / "report.html", StoredFits(staging / STORE), self.config
-                )
+                fits = StoredFits(staging / STORE)
+                write_segment_report(staging / "report.html", fits, self.config, batch.failures)
         result = open_result(self.output)
         count = len(result.fits)
         display.say(f"Segmented {count} sample{'s' * (count != 1)} into {self.output}")

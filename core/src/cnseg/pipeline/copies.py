@@ -23,11 +23,17 @@ def copy_numbers(
         mean_ratio = np.average(ratios[autosomal], weights=segments.sizes[autosomal])
         at_baseline = max(round((ploidy + stroma) / mean_ratio - stroma), 1)
     copies = ratios * (at_baseline + stroma) - stroma
-    normal = {"X": X_COPIES.get(baseline.sex, 2), "Y": _Y_COPIES.get(baseline.sex, np.nan)}
-    for name, count in normal.items():
-        if own := segments_on(profile.probes, segments, name):
-            # A pseudoautosomal tip is measured against the autosomes, and has their two copies.
-            neutral = baseline.neutral[own]
-            paired = (neutral == baseline.level) & (neutral != baseline.level).any() & (name == "X")
-            copies[own] *= np.where(paired, 1, count / 2)
+    copies *= normal_copies(profile, segments, baseline) / 2
     return np.maximum(np.floor(copies + 0.5), 0)
+
+
+def normal_copies(profile: Profile, segments: Segments, baseline: Baseline) -> Floats:
+    """Each segment's copies in a normal cell. With the sex unknown, X has two and Y has NaN."""
+    copies = np.full(len(segments), 2.0)
+    if x := segments_on(profile.probes, segments, "X"):
+        # Where X is shifted, a pseudoautosomal tip is not, and has the autosomes' two copies.
+        shifted = baseline.neutral[x] != baseline.level
+        copies[x] = np.where(shifted.any() & ~shifted, 2, X_COPIES.get(baseline.sex, 2))
+    if y := segments_on(profile.probes, segments, "Y"):
+        copies[y] = _Y_COPIES.get(baseline.sex, np.nan)
+    return copies

@@ -103,10 +103,13 @@ def _samples(
 
 
 def _reader_for(source: Source) -> Reader:
-    for reader in _readers(tuple(e.method for e in installed().entries.values())):
-        with blaming(reader):
+    for reader in _readers(tuple([entry.method for entry in installed().entries.values()])):
+        try:
             if reader.recognises(source):
                 return reader
+        except Exception:
+            with blaming(reader):
+                raise
     raise source.error("no installed reader recognises it")
 
 

@@ -4,6 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -61,7 +62,7 @@ def from_arrow(column: Any, kind: Kind) -> Any:
     """
     array = column.chunk(0) if column.num_chunks == 1 else column.combine_chunks()
     if kind is Kind.LABEL:
-        names = [name.strip() for name in array.dictionary.to_pylist()]
+        names = list(map(str.strip, _strings(array.dictionary)))
         codes = _values(array.indices, np.int32, missing=len(names))
         names += [""] * bool(array.null_count)
         if len(set(names)) == len(names):
@@ -70,6 +71,16 @@ def from_arrow(column: Any, kind: Kind) -> Any:
         return Labels(distinct.tolist(), recoded.astype(np.int32)[codes])
     whole = kind is Kind.POSITION and array.type == "int64"
     return _values(array, np.int64 if whole else np.float64, missing=np.nan)
+
+
+def _strings(array: Any) -> list[str]:
+    """As `to_pylist`, without making an Arrow scalar of each."""
+    if not len(array):
+        return []
+    _, offsets, content = array.buffers()
+    bounds = np.frombuffer(offsets, np.int32, len(array) + 1, 4 * array.offset).tolist()
+    text = content.to_pybytes() if content else b""
+    return [text[first:stop].decode() for first, stop in pairwise(bounds)]
 
 
 def _values(array: Any, dtype: type, missing: float) -> NDArray[Any]:

@@ -95,7 +95,8 @@ def no_positions(names: Sequence[str], options: ReadOptions) -> str:
 
 
 def _stated(options: ReadOptions) -> dict[str, str]:
-    return {role: name for role in _SPELLINGS if (name := getattr(options, f"{role}_column"))}
+    fields = vars(options)
+    return {role: name for role in _SPELLINGS if (name := fields[f"{role}_column"])}
 
 
 def find_layout(grid: Grid, options: ReadOptions, needs_positions: bool = True) -> Layout:
@@ -121,7 +122,8 @@ def find_layout(grid: Grid, options: ReadOptions, needs_positions: bool = True) 
         raise grid.error(f"any of {listed} could hold the values; choose with --value-column")
     values = {i: _sample_name(grid, i, alone=len(columns) == 1) for i in columns}
     _refuse_twins(grid, [*values.values()], "sample")
-    _refuse_twins(grid, [name for name in header if name in {header[i] for i in taken}], "column")
+    role_names = {header[i] for i in taken}
+    _refuse_twins(grid, [name for name in header if name in role_names], "column")
 
     could_be_long = len(columns) == 1 and "sample" not in roles and not options.value_column
     unit = options.position_unit or (keys[roles["start"]][-2:] if "start" in roles else "bp")

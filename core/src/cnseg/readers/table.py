@@ -3,7 +3,7 @@
 import logging
 import re
 import unicodedata
-from collections.abc import Callable, Collection, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import lru_cache
 from typing import Any, ClassVar
 
@@ -77,12 +77,12 @@ def load(grid: Grid, layout: Layout) -> Loaded:
 
 
 def assemble(
-    grid: Grid, layout: Layout, columns: Loaded, unplaced: Collection[str] = ()
+    grid: Grid, layout: Layout, columns: Loaded, unplaced: tuple[str, ...] = ()
 ) -> Iterator[ProbeTable]:
     """Loaded columns as tables, without the rows that have no place in the genome."""
     chromosome = columns["chromosome"]
-    columns["chromosome"] = Labels(list(map(_plain_name, chromosome.names)), chromosome.codes)
-    columns = _placed(grid, layout, columns, unplaced)
+    names = _plain_names(tuple(chromosome.names), unplaced)
+    columns = _placed(grid, layout, columns | {"chromosome": Labels(names, chromosome.codes)})
     if layout.unit == 1 and columns["start"].dtype.kind == "f" and "start" in layout.roles:
         _refuse_if_thousands(grid, layout.roles["start"], columns["start"])
     start = columns["start"] = _whole(grid, columns["start"], layout.unit, layout.zero_based)
@@ -113,11 +113,12 @@ def assemble(
         yield table(rows, dict.fromkeys(layout.values, name))
 
 
-@lru_cache(maxsize=1024)
-def _plain_name(chromosome: str) -> str:
-    """A column of numbers with a gap in it is saved as 1.0, 2.0 and so on."""
-    name = unicodedata.normalize("NFKC", chromosome)
-    return str(round(float(name))) if _NUMBER_AS_FLOAT.fullmatch(name) else name
+@lru_cache(maxsize=16)
+def _plain_names(chromosomes: tuple[str, ...], unplaced: tuple[str, ...]) -> list[str]:
+    """Empty for those that name no chromosome. Numbers with a gap among them get saved as 1.0."""
+    names = [unicodedata.normalize("NFKC", name) for name in chromosomes]
+    names = [str(round(float(n))) if _NUMBER_AS_FLOAT.fullmatch(n) else n for n in names]
+    return ["" if is_missing(n) or n[0] == "#" or n in unplaced else n for n in names]
 
 
 def _refuse_if_thousands(grid: Grid, column: int, start: Any) -> None:
@@ -138,14 +139,13 @@ def _groups(samples: Labels) -> Iterator[tuple[str, Indices]]:
         yield samples.names[samples.codes[rows[0]]], rows
 
 
-def _placed(grid: Grid, layout: Layout, columns: Loaded, unplaced: Collection[str]) -> Loaded:
+def _placed(grid: Grid, layout: Layout, columns: Loaded) -> Loaded:
     chromosome, start = columns["chromosome"], columns["start"]
-    nowhere = [is_missing(n) or n[0] == "#" or n in unplaced for n in chromosome.names]
     if not len(start):
         raise grid.error("it has no rows")
-    if not any(nowhere) and start.min() >= 0:
+    if all(chromosome.names) and start.min() >= 0:
         return columns
-    keep: Mask = ~np.array(nowhere)[chromosome.codes] & (start >= 0)
+    keep: Mask = np.array(list(map(bool, chromosome.names)))[chromosome.codes] & (start >= 0)
     if not keep.any():
         raise grid.error("no row has both a chromosome and a position")
     lost = np.any([np.isfinite(columns[i][~keep]) for i in layout.values], axis=0).sum()
