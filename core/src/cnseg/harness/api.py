@@ -5,16 +5,15 @@ from pathlib import Path
 from typing import Any
 
 from cnseg.contracts.evaluation import Suite
-from cnseg.errors import CnsegError
 from cnseg.harness.result import Benchmark
 from cnseg.harness.run import run_study
 from cnseg.harness.simulation import Simulation
-from cnseg.harness.specs import Spec, expand, written
+from cnseg.harness.specs import Spec, expand, files_of, written
 from cnseg.jobs.base import Display
 from cnseg.jobs.benchmark import KIND_OF_KEY, BenchmarkOptions
 from cnseg.jobs.options import validated
 from cnseg.jobs.score import ScoreJob
-from cnseg.jobs.simulate import SimulateJob, SimulateOptions
+from cnseg.jobs.simulate import SimulateJob, SimulateOptions, one_suite
 
 Location = str | PathLike[str]
 
@@ -49,14 +48,13 @@ def _listed(items: Any) -> list[Any]:
 
 def simulate(suite: Spec | Suite, *, output: Location | None = None, **options: Any) -> Simulation:
     """A suite's profiles and their truth. `options` are `replicates` and `seed`."""
-    found, *others = expand(Suite, [suite])
-    if others:
-        raise CnsegError("a sweep is several suites, and one is simulated at a time")
+    found, settings = one_suite(suite), validated(SimulateOptions, options)
+    simulation = Simulation.draw(found, settings.replicates, settings.seed)
     if output is not None:
-        job = validated(SimulateJob, options | {"suite": written(found), "output": output})
-        return job.run(Display())
-    settings = validated(SimulateOptions, options)
-    return Simulation.draw(found, settings.replicates, settings.seed)
+        folder = Path(output).expanduser().absolute()
+        config = {"command": SimulateJob.command, **settings.model_dump(), "suite": written(found)}
+        simulation.save(folder, config | {"output": str(folder)}, files_of(found))
+    return simulation
 
 
 def score(truth: Location, segments: Location | list[Location], **options: Any) -> Benchmark:

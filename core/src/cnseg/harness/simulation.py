@@ -1,10 +1,10 @@
 """A suite's replicates as tables that `segment`, `score` and the suite `files` read."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -14,6 +14,7 @@ from cnseg.harness.study import draw_replicate
 from cnseg.model.arrays import Columns, Floats
 from cnseg.model.chromosomes import natural_order
 from cnseg.model.samples import Cohort, Sample
+from cnseg.results.folder import result_folder
 from cnseg.results.tables import TableWriter, open_text, write_table
 from cnseg.suites.files import BASES_APART, genome_keys
 
@@ -106,7 +107,11 @@ class Simulation:
                 table[sample.name][rows.searchsorted(keys[id(sample.probes)])] = column
         return table
 
-    def write(self, folder: Path) -> None:
+    def save(self, folder: Path, config: Mapping[str, Any], inputs: Sequence[Path]) -> None:
+        with result_folder(folder, config, inputs) as staging:
+            self._write(staging)
+
+    def _write(self, folder: Path) -> None:
         tables = {"profiles": [sample.values for sample in self.cohort], "truth": self._truths}
         for name, values in tables.items():
             table = self._wide(values)

@@ -16,7 +16,6 @@ from cnseg.harness.study import Contenders
 from cnseg.model.arrays import Floats
 from cnseg.model.samples import Sample
 from cnseg.model.segments import Fit, Segments
-from cnseg.pipeline.clean import to_profile
 from cnseg.pipeline.guard import blaming
 from cnseg.pipeline.run import Pipeline
 
@@ -78,7 +77,7 @@ def _fit_all(pipelines: list[Pipeline], samples: Sequence[Sample]) -> Iterator[_
     for _, of_segmenter in groupby(pipelines, lambda pipeline: id(pipeline.segmenter)):
         by_merger = [list(g) for _, g in groupby(of_segmenter, lambda p: id(p.merger))]
         # Afresh, or the first segmenter alone would pay for what a profile caches.
-        profiles = [to_profile(sample) for sample in samples]
+        profiles = [by_merger[0][0].prepare(sample) for sample in samples]
         segmented = _stage(by_merger[0][0].segment, None, profiles)
         for group in by_merger:
             merged = _stage(group[0].merge, segmented, profiles)

@@ -5,11 +5,19 @@ from pydantic import Field, ValidationInfo, field_validator
 from cnseg.contracts.evaluation import Suite
 from cnseg.contracts.method import Settings, UserPath
 from cnseg.contracts.segmentation import DEFAULT_SEED
+from cnseg.errors import CnsegError
 from cnseg.harness.specs import Spec, expand, files_of, written
 from cnseg.jobs.base import Display, Job, Positional
 
 if TYPE_CHECKING:
     from cnseg.harness.simulation import Simulation
+
+
+def one_suite(spec: Spec | Suite, context: object = None) -> Suite:
+    suite, *others = expand(Suite, [spec], context)
+    if others:
+        raise CnsegError(f"suite '{suite.name}': a sweep is several suites; simulate one at a time")
+    return suite
 
 
 class SimulateOptions(Settings):
@@ -32,18 +40,13 @@ class SimulateJob(SimulateOptions, Job):
     @field_validator("suite")
     @classmethod
     def _one_suite(cls, spec: Spec, info: ValidationInfo) -> Spec:
-        suite, *others = expand(Suite, [spec], info.context)
-        if others:
-            raise ValueError("a sweep is several suites, and one is simulated at a time")
-        return written(suite)
+        return written(one_suite(spec, info.context))
 
     def run(self, display: Display) -> "Simulation":
         from cnseg.harness.simulation import Simulation
-        from cnseg.results.folder import result_folder
 
-        (suite,) = expand(Suite, [self.suite])
-        with result_folder(self.output, self.config, files_of(suite)) as staging:
-            simulation = Simulation.draw(suite, self.replicates, self.seed)
-            simulation.write(staging)
+        suite = one_suite(self.suite)
+        simulation = Simulation.draw(suite, self.replicates, self.seed)
+        simulation.save(self.output, self.config, files_of(suite))
         display.say(f"Simulated {len(simulation.cohort)} samples into {self.output}")
         return simulation

@@ -125,7 +125,7 @@ def _as_in_2005(scores: SuiteScores, study: Study | None) -> Iterator[Part]:
         text = "The first replicate, before and after a merger that serves its segmenter well."
         yield Part("Merging (2005, Fig. 3)", text, figure=example)
     if measures := [key for key in _TABLE_ONE if key in scores.metrics]:
-        rows = [-1, *tables.with_first_caller(scores)]
+        rows = range(-1, len(scores.methods) - 1)
         text = "Medians. unsegmented is the raw values, called at 3 MADs."
         yield Part("Levels (2005, Table 1)", text, _values(scores, measures, rows))
     if "roc_area" in scores.metrics:
