@@ -38,7 +38,7 @@ def annotated():
     table = clean()
     table.insert(0, "number", np.arange(60) + 1)
     table.insert(3, "Clone", [f"RP11-{i}" for i in range(60)])
-    return table.assign(strand="+", mappability=0.9, reads=500, Band="p11.2")
+    return table.assign(strand="+", mappability=0.9, reads=500, block=3, a_baf=0.5, Band="p11.2")
 
 
 def long():
@@ -119,6 +119,12 @@ def test_a_table_however_saved_gives_the_same_samples(tmp_path, name):
 )
 def test_a_dataframe_gives_the_same_samples(frame):
     assert_is_clean(cnseg.read(frame()))
+
+
+def test_samples_may_have_the_names_of_annotations():
+    names = ["SD", "MB", "GC", "sample", "Index", "zeros"]
+    table = clean()[["chromosome", "position"]].assign(**dict.fromkeys(names, clean()["007"]))
+    assert cnseg.read(table.assign(zeros=0)).names == names
 
 
 def test_a_large_table_is_whole_across_blocks(tmp_path):

@@ -48,6 +48,8 @@ _ANNOTATIONS = {
     *("intensityonly", "gentrainscore", "gcscore"),
     *("rmask", "spread", "flag", "quality", "pvalue", "sd", "se", "error", "call", "cm"),
 }
+_MEASURES = ("baf", "freq", "depth", "pvalue", "mappability")
+"""Endings, as in `tumour_baf`."""
 _SEGMENT_COLUMNS = ({"nummark", "segmean"}, {"numprobes", "segmentmean"}, {"probes", "log2"})
 _NUMBER_AND_MORE = re.compile(r"\(?-?\d+[.,]\d+[ )%]")
 _MOST_COPIES = 100
@@ -108,8 +110,9 @@ def find_layout(grid: Grid, options: ReadOptions, needs_positions: bool = True) 
     keys = list(map(key, header))
     if not options.value_column and any(names <= set(keys) for names in _SEGMENT_COLUMNS):
         raise grid.error("it holds segments, and not the probes that they were found in")
-    if "sample" in roles and not options.sample_column and _are_ratios(grid, roles["sample"]):
-        del roles["sample"]  # a sample that is named "sample"
+    for role, is_sample in (("sample", _are_ratios), ("gc", _has_negative_ratios)):
+        if role in roles and role not in _stated(options) and is_sample(grid, roles[role]):
+            del roles[role]  # a sample that has the role's name
 
     taken = set(roles.values())
     free = [i for i in range(len(header)) if i not in taken]
@@ -148,10 +151,8 @@ def _value_columns(grid: Grid, keys: list[str], free: list[int]) -> list[int]:
     header = grid.header
     if columns := [i for i in free if is_log_r_ratio(header[i])]:
         return columns
-    unknown = [i for i in free if keys[i] not in _ANNOTATIONS and keys[i] not in _ROLE_OF]
-    numeric = [i for i in unknown if _is_numeric(grid, i)]
-    columns = [i for i in free if keys[i] in _LOG_RATIOS]
-    columns = columns or [i for i in numeric if not _is_counter(grid, i)]
+    numeric = [i for i in free if not _is_annotation(grid, i, keys[i]) and _is_numeric(grid, i)]
+    columns = [i for i in free if keys[i] in _LOG_RATIOS] or _without_counts(grid, numeric)
     if not columns and "sample" in keys and keys.index("sample") in free:
         columns = [keys.index("sample")]
     left_out = ", ".join(f"'{header[i]}'" for i in numeric if header[i] and i not in columns)
@@ -180,17 +181,45 @@ def _are_ratios(grid: Grid, column: int) -> bool:
     return any(value is not None and value % 1 > 0 and value < 1 for value in values)
 
 
-def _is_counter(grid: Grid, column: int) -> bool:
-    """Whether it holds row numbers, identifiers or counts."""
+def _has_negative_ratios(grid: Grid, column: int) -> bool:
+    values = map(number, grid.first_cells(column))
+    return any(value is not None and value < 0 and value % 1 > 0 for value in values)
+
+
+def _is_annotation(grid: Grid, column: int, name: str) -> bool:
+    """By its name, unless it holds what no annotation does: SD and MB are also initials."""
+    named = name in _ANNOTATIONS or name in _ROLE_OF or name.endswith(_MEASURES)
+    return named and (name == "residual" or not _has_negative_ratios(grid, column))
+
+
+def _without_counts(grid: Grid, columns: list[int]) -> list[int]:
+    """Whole numbers are values if all are zero; or could be copies, in a table of no ratios."""
+    whole = {i: found for i in columns if (found := _whole_numbers(grid, i))}
+    beside_ratios = bool(whole) and any(_are_ratios(grid, i) for i in columns)
+    return [
+        i
+        for i in columns
+        if i not in whole
+        or (not any(whole[i]) and bool(grid.header[i]))
+        or (not beside_ratios and bool(grid.header[i]) and not _is_counter(whole[i]))
+    ]
+
+
+def _whole_numbers(grid: Grid, column: int) -> list[float]:
+    """The first rows' numbers, if all are plain digits."""
     whole = []
     for row in grid.first_rows:
         cell = row[column] if column < len(row) else ""
         if cell.isdecimal():
             whole.append(float(cell))
         elif not is_missing(cell):
-            return False
+            return []
+    return whole
+
+
+def _is_counter(whole: list[float]) -> bool:
     counts_up = len(whole) > 2 and all(a < b for a, b in pairwise(whole))
-    return counts_up or max(whole, default=0) > _MOST_COPIES or not grid.header[column]
+    return counts_up or max(whole) > _MOST_COPIES
 
 
 def _sample_name(grid: Grid, column: int, alone: bool) -> str:

@@ -78,10 +78,16 @@ def rows(source: Source, separator: str, skip: int = 0, quoted: bool = True) -> 
         quoting=csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE,
     )
     line = skip + 1
+    total: list[Row] = []  # held back, since it is a sample's name unless it comes last
     try:
         for cells in map(_trimmed, reader):
             if any(cells) and not _is_remark(cells):
-                yield line, cells
+                if total:
+                    yield total.pop()
+                if cells[0].lower() == TOTAL:
+                    total.append((line, cells))
+                else:
+                    yield line, cells
             line = skip + reader.line_num + 1
     except csv.Error as error:
         raise source.error(f"a quote is never closed, or a cell is huge ({error})", line) from None
@@ -89,9 +95,7 @@ def rows(source: Source, separator: str, skip: int = 0, quoted: bool = True) -> 
 
 def _is_remark(cells: list[str]) -> bool:
     # A row that begins with # but fills its cells, like that of a sample "#1", is data.
-    if cells[0][:1] in ("#", "`"):
-        return not any(cells[1:]) or cells[0][1:2] in " #!"
-    return cells[0].lower() == TOTAL
+    return cells[0][:1] in ("#", "`") and (not any(cells[1:]) or cells[0][1:2] in " #!")
 
 
 @dataclass(frozen=True)
