@@ -22,7 +22,10 @@ class AssociateJob(TraitJob, AssociationOptions):
         association = self.analyse(find_association, display)
         regions = association.regions
         if len(regions):
-            display.table(columns_of(regions[:_REGIONS_SHOWN]))
+            best = regions[:_REGIONS_SHOWN]
+            display.table(
+                columns_of(best) | {"p_adjusted": best["p_adjusted"].map("{:.2g}".format)}
+            )
         probes = association.significant.sum()
         display.say(f"Significant probes: {probes:,}; regions: {len(regions):,}. See {self.output}")
         return association
