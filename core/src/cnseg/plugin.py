@@ -21,6 +21,7 @@ from cnseg.contracts.segmentation import (
     Merger,
     Segmenter,
 )
+from cnseg.contracts.source import Source
 from cnseg.errors import CnsegError
 from cnseg.lazy import lazy_names
 from cnseg.model.arrays import Calls, Floats, Indices, Mask, mad, median, read_only, segment_means
@@ -37,5 +38,6 @@ if TYPE_CHECKING:
     from cnseg.kernels.select import median_in_place, sort_in_place
     from cnseg.kernels.sums import prefix_sums, weighted_prefix_sums
     from cnseg.kernels.tournament import new_tournament, set_key, winner
+    from cnseg.kernels.waves import wave_sd
 else:
     __getattr__ = lazy_names(__file__)

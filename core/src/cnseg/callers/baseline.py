@@ -6,23 +6,33 @@ import numpy as np
 
 from cnseg.plugin import Baseline, Call, Caller, Calls, Field, Profile, Segments
 
+CHANGE_IN_WAVES, WAVE_CREST = 8.0, 0.19
+"""A change must exceed this many SDs of the wave, up to `WAVE_CREST` in log2: just under one
+gained copy in 30% of the cells."""
+STANDARD_ERRORS = 2.5
+
 
 class BaselineCaller(Caller):
-    """Calls a segment whose distance from the sample's own baseline is real and large."""
+    """Calls what lies farther from the sample's own baseline than its noise and waves reach."""
 
     name: ClassVar[str] = "baseline"
+    citation: ClassVar[str] = "cnseg's own method."
 
-    min_change: float = Field(0.13, ge=0)
-    """The least distance, in log2, for a gain or loss."""
+    min_change: float = Field(0.1, ge=0)
+    """The least distance from the baseline, in log2, for a gain or loss. Waves may raise it."""
     amplification: float = Field(0.9, gt=0)
     """A gain at least this far above the baseline is an amplification."""
     deletion: float = Field(-1.3, lt=0)
     """A loss at least this far below the baseline is a deletion."""
 
     def call(self, profile: Profile, segments: Segments, baseline: Baseline) -> Calls:
+        from cnseg.plugin import wave_sd
+
+        least = max(self.min_change, min(CHANGE_IN_WAVES * wave_sd(profile, segments), WAVE_CREST))
         heights = segments.levels - baseline.neutral
-        altered = np.abs(heights) >= self.min_change
-        calls = np.where(altered, np.sign(heights), Call.NEUTRAL).astype(np.int8)
-        calls[altered & (heights >= self.amplification)] = Call.AMPLIFICATION
-        calls[altered & (heights <= self.deletion)] = Call.DELETION
-        return calls
+        side = np.sign(heights)
+        # A shared level does not vouch for a segment whose own probes do not bear it out.
+        own = side * (segments.means - baseline.neutral) * np.sqrt(segments.sizes)
+        altered = (side * heights >= least) & (own >= STANDARD_ERRORS * profile.noise)
+        beyond = (heights >= self.amplification) | (heights <= self.deletion)
+        return np.asarray(side * altered * np.where(beyond, Call.AMPLIFICATION, Call.GAIN), np.int8)

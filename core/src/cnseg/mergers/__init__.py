@@ -2,16 +2,33 @@
 
 from typing import ClassVar
 
-from cnseg.plugin import Floats, Merger, Profile, Segments, hookimpl
+from cnseg.plugin import Field, Floats, Merger, Profile, Segments, hookimpl
+
+STEP_IN_WAVES, WAVE_CREST = 6.0, 0.12
+"""Levels closer than this many SDs of the wave are one, up to `WAVE_CREST` in log2."""
 
 
 class ClusterMerger(Merger):
-    """Joins the levels that noise and waves cannot tell apart."""
+    """Joins the levels that noise and waves cannot tell apart, nearest first."""
 
     name: ClassVar[str] = "cluster"
+    citation: ClassVar[str] = "cnseg's own method."
+
+    min_step: float = Field(0.05, ge=0)
+    """Levels closer than this, in log2, are one. Waves may raise it."""
+    errors: float = Field(3.0, gt=0)
+    """So are levels closer than this many standard errors."""
 
     def merge(self, profile: Profile, segments: Segments) -> Floats:
-        return segments.levels
+        from cnseg.mergers.clustering import cluster_levels
+        from cnseg.plugin import wave_sd
+
+        step = max(self.min_step, min(STEP_IN_WAVES * wave_sd(profile, segments), WAVE_CREST))
+        order = segments.levels.argsort(kind="stable")
+        precisions = segments.sizes[order] / (self.errors * profile.noise) ** 2
+        levels = segments.levels.copy()
+        levels[order] = cluster_levels(levels[order], precisions, step)
+        return levels
 
 
 @hookimpl
