@@ -1,0 +1,216 @@
+"""From the posterior to breakpoints, each with a probability and an interval."""
+
+import numpy as np
+
+from cnseg.plugin import Floats, Indices, inline, kernel, lanes
+from cnseg_joint import model as m
+from cnseg_joint.model import Posterior
+
+MIN_PROBES = 2
+"""A lone probe is never a segment."""
+NEAR, FAR = 2, 8
+"""A breakpoint is put where it is likeliest to be right to within `NEAR` probes; misses of up to
+`FAR` probes count for less and less."""
+REACH = 25.0
+"""A step of d noise SDs is looked for within REACH/d² probes, twice its 95% interval."""
+COVERAGE = 0.98
+"""The share of a breakpoint's probability that its interval holds."""
+LIKELY, SURE = 0.5, 0.8
+
+
+PAIR_IN_SDS, PAIR_IN_LOG2 = 6.0, 0.5
+
+
+@kernel
+def admit_extreme_pairs(
+    values: Floats,
+    weights: Floats,
+    offsets: Indices,
+    chain: lanes.Rows,
+    sd: float,
+    posterior: Posterior,
+) -> None:
+    """Stray probes come alone: two neighbours far out on one side are a segment.
+
+    The chain often misses them, since a narrow amplicon's probes need not agree on a level.
+    """
+    mean, path = posterior.mean, posterior.median
+    for chromosome in range(len(offsets) - 1):
+        low, high = offsets[chromosome], offsets[chromosome + 1]
+        for i in range(low, high - 1 if high - low > 2 else low):
+            left, right = i - 1 if i > low else i + 2, i + 2 if i + 2 < high else i - 1
+            above = min(values[i], values[i + 1]) - max(mean[left], mean[right])
+            below = min(mean[left], mean[right]) - max(values[i], values[i + 1])
+            height = max(above, below)
+            if (
+                height < PAIR_IN_LOG2
+                or height**2 * min(weights[i], weights[i + 1]) < (PAIR_IN_SDS * sd) ** 2
+            ):
+                continue
+            rises, middle = int(above > 0), (values[i] + values[i + 1]) / 2
+            lane, distance = path[i], np.inf
+            for k in range(lanes.WIDTH):
+                beyond = (
+                    k > max(path[left], path[right]) if rises else k < min(path[left], path[right])
+                )
+                if beyond and abs(chain[m.LEVEL, k] - middle) < distance:
+                    lane, distance = k, abs(chain[m.LEVEL, k] - middle)
+            path[i] = path[i + 1] = lane
+            mean[i] = mean[i + 1] = middle
+            posterior.jumps[rises, i], posterior.jumps[rises, i + 1] = 1, 0
+            if i + 2 < high:
+                posterior.jumps[1 - rises, i + 1], posterior.jumps[1 - rises, i + 2] = 0, 1
+
+
+@kernel
+def decode(
+    values: Floats, posterior: Posterior, offsets: Indices, chain: lanes.Rows, sd: float
+) -> tuple[Indices, Floats, Floats, Indices]:
+    """The breakpoints, each segment's level, and each breakpoint's probability and interval."""
+    path, most = posterior.median, len(offsets)
+    for i in range(1, len(path)):
+        most += path[i] != path[i - 1]
+    starts, states = np.empty(most + 1, np.int64), np.empty(most, np.int64)
+    breakpoints, probabilities = np.empty(most, np.int64), np.empty(most)
+    intervals = np.empty((most, 2), np.int64)
+    segments = found = 0
+    for chromosome in range(len(offsets) - 1):
+        low, high = offsets[chromosome], offsets[chromosome + 1]
+        # Runs of the median level are the candidates. Each new one may undo those before it.
+        base = top = segments
+        begin = low
+        for end in range(low + 1, high + 1):
+            if end < high and path[end] == path[begin]:
+                continue
+            starts[top], starts[top + 1], states[top] = begin, end, path[begin]
+            top, begin = top + 1, end
+            while True:
+                doubtful = _doubtful(
+                    posterior, starts[base : top + 1], states[base:top], chain, sd, end == high
+                )
+                if not doubtful:
+                    break
+                top = _join(starts, states, base + doubtful, base, top)
+
+        for s in range(base + 1, top):
+            first, last = _territory(starts[base : top + 1], states[base:top], s - base, chain, sd)
+            jumps = posterior.jumps[int(states[s] > states[s - 1])]
+            first = max(first, breakpoints[found - 1] + MIN_PROBES) if s > base + 1 else first
+            breakpoints[found], intervals[found, 0], intervals[found, 1], probabilities[found] = (
+                _locate(
+                    jumps,
+                    first,
+                    last,
+                    max(starts[s - 1] + MIN_PROBES, first),
+                    starts[s + 1] - MIN_PROBES,
+                )
+            )
+            starts[s] = breakpoints[found]
+            found += 1
+        segments = top
+
+    levels = np.empty(segments)
+    for s in range(segments):
+        first, levels[s] = starts[s], chain[m.LEVEL, states[s]]
+        if starts[s + 1] - first <= MIN_PROBES:  # it may lie beyond every level
+            levels[s] = (values[first] + values[starts[s + 1] - 1]) / 2
+    return breakpoints[:found], levels, probabilities[:found], intervals[:found]
+
+
+@inline
+def _doubtful(
+    posterior: Posterior, starts: Indices, states: Indices, chain: lanes.Rows, sd: float, done: bool
+) -> int:
+    """Among the latest segments, the one whose opening is least supported; 0 if all will do."""
+    count = len(states)
+    weakest, least = 0, LIKELY
+    for s in range(max(count - 4, 1), count - (not done)):
+        support = _support(posterior, starts, states, s, chain, sd)
+        if min(starts[s] - starts[s - 1], starts[s + 1] - starts[s]) < MIN_PROBES:
+            support = -1 / (1 + support)
+        elif s > 1 and (states[s] > states[s - 1]) == (states[s - 1] > states[s - 2]):
+            # Two steps the same way may be one that could lie in either place.
+            both = support + _support(posterior, starts, states, s - 1, chain, sd)
+            if starts[s] - starts[s - 1] < 2 * _reach(states, s, chain, sd) and both - 1 < least:
+                weakest, least = s - (2 * support > both), both - 1
+        if 0 <= support < least:
+            # In a strong wave a step may be sure, and yet have no sure place.
+            before, after = (starts[s - 1] + starts[s]) // 2, (starts[s] + starts[s + 1]) // 2
+            step = chain[m.LEVEL, states[s]] - chain[m.LEVEL, states[s - 1]]
+            if (posterior.mean[after] - posterior.mean[before]) / step > SURE:
+                continue
+        if support < least:
+            weakest, least = s, support
+    return weakest
+
+
+@inline
+def _reach(states: Indices, s: int, chain: lanes.Rows, sd: float) -> int:
+    step = chain[m.LEVEL, states[s]] - chain[m.LEVEL, states[s - 1]]
+    return NEAR + 1 + int(REACH * (sd / step) ** 2)
+
+
+@inline
+def _territory(
+    starts: Indices, states: Indices, s: int, chain: lanes.Rows, sd: float
+) -> tuple[int, int]:
+    """The first and last probe before which a jump counts towards the opening of segment `s`."""
+    rises, reach = states[s] > states[s - 1], _reach(states, s, chain, sd)
+    first, last = starts[s - 1] + 1, starts[s + 1] - 1
+    if s > 1 and (states[s - 1] > states[s - 2]) == rises:
+        first = (starts[s - 1] + starts[s]) // 2 + 1
+    if s + 1 < len(states) and (states[s + 1] > states[s]) == rises:
+        last = (starts[s] + starts[s + 1]) // 2
+    return max(first, starts[s] - reach), min(last, starts[s] + reach)
+
+
+@inline
+def _support(
+    posterior: Posterior, starts: Indices, states: Indices, s: int, chain: lanes.Rows, sd: float
+) -> float:
+    """The expected number of jumps, in its direction, around the opening of segment `s`."""
+    first, last = _territory(starts, states, s, chain, sd)
+    jumps, support = posterior.jumps[int(states[s] > states[s - 1])], 0.0
+    for i in range(first, last + 1):
+        support += jumps[i]
+    return support
+
+
+@inline
+def _join(starts: Indices, states: Indices, s: int, base: int, top: int) -> int:
+    """Join segment `s` to the one before, at the longer one's level. Returns the new top."""
+    if starts[s + 1] - starts[s] > starts[s] - starts[s - 1]:
+        states[s - 1] = states[s]
+    kept, end = base + max(s - base - 2, 0), starts[top]
+    for k in range(kept + 1, top):
+        if k != s and states[k] != states[kept]:
+            kept += 1
+            starts[kept], states[kept] = starts[k], states[k]
+    starts[kept + 1] = end
+    return kept + 1
+
+
+@inline
+def _locate(
+    jumps: lanes.Rows, first: int, last: int, earliest: int, latest: int
+) -> tuple[int, int, int, float]:
+    """The best place from `earliest` to `latest`, its interval, and the probability in that."""
+    best, place, support = -1.0, earliest, 0.0
+    for i in range(first, last + 1):
+        support += jumps[i]
+        score = 0.1 * jumps[i]  # of places that are about as good, take the likeliest itself
+        for j in range(max(i - FAR, first), min(i + FAR, last) + 1):
+            miss = abs(j - i)
+            score += jumps[j] * (1.0 if miss <= NEAR else (FAR + 2 - miss) / (FAR + 2))
+        if score > best and earliest <= i <= latest:
+            best, place = score, i
+    low = high = place
+    held = jumps[place] * 1.0
+    while held < COVERAGE * min(support, 1.0) and (low > first or high < last):
+        if high >= last or (low > first and jumps[low - 1] > jumps[high + 1]):
+            low -= 1
+            held += jumps[low]
+        else:
+            high += 1
+            held += jumps[high]
+    return place, low, high, min(max(held, 0.0), 1.0)
