@@ -26,7 +26,9 @@ def suggestion(word: str, choices: Iterable[str]) -> str:
 def explain(error: ValidationError, keys: Iterable[str], spell: Callable[[str], str] = repr) -> str:
     """Pydantic's complaints as one line; `spell` writes a key as the user typed it."""
     complaints = []
-    for problem in error.errors():
+    # One for each key: a bad item would also be reported as a list that is too short.
+    by_key = {problem["loc"][:1]: problem for problem in reversed(error.errors())}
+    for problem in reversed(by_key.values()):
         key = spell(str(problem["loc"][0])) if problem["loc"] else ""
         cause = problem["msg"].removeprefix("Value error, ")
         if problem["type"] == "extra_forbidden":

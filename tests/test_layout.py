@@ -1,0 +1,65 @@
+"""The rules that keep the distributions in step and the imports pointing one way."""
+
+import ast
+import os
+import subprocess
+import sys
+import tomllib
+from pathlib import Path
+
+import pytest
+
+import cnseg
+
+ROOT = Path(__file__).parent.parent
+PLUGINS = sorted(path.parent for path in ROOT.glob("plugins/*/pyproject.toml"))
+
+
+def project(folder):
+    return tomllib.loads((folder / "pyproject.toml").read_text())
+
+
+def imports(folder):
+    for path in folder.rglob("*.py"):
+        for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
+            if isinstance(node, ast.ImportFrom):
+                yield path, node.module
+            elif isinstance(node, ast.Import):
+                yield from ((path, alias.name) for alias in node.names)
+
+
+def test_the_full_distribution_is_the_core_plus_every_plugin():
+    full, parts = project(ROOT), {folder: project(folder) for folder in (ROOT / "core", *PLUGINS)}
+    points, packages, dependencies = {}, [], set()
+    for folder, part in parts.items():
+        points |= part["project"]["entry-points"]["cnseg"]
+        wheel = part["tool"]["hatch"]["build"]["targets"]["wheel"]
+        packages += [(folder / p).relative_to(ROOT).as_posix() for p in wheel["packages"]]
+        dependencies |= set(part["project"]["dependencies"]) - {"cnseg"}
+        assert part["project"]["version"] == cnseg.__version__
+    assert full["project"]["entry-points"]["cnseg"] == points
+    assert full["tool"]["hatch"]["build"]["targets"]["wheel"]["packages"] == packages
+    assert set(full["project"]["dependencies"]) == dependencies
+    for key in ("name", "version", "scripts", "optional-dependencies", "requires-python"):
+        assert full["project"][key] == parts[ROOT / "core"]["project"][key]
+
+
+@pytest.mark.parametrize("folder", PLUGINS, ids=lambda folder: folder.name)
+def test_a_plugin_imports_one_module_of_the_core(folder):
+    ours = {module for _, module in imports(folder / "src") if module.startswith("cnseg")}
+    assert {m for m in ours if m.split(".")[0] != f"cnseg_{folder.name}"} == {"cnseg.plugin"}
+
+
+def test_the_core_imports_no_plugin():
+    assert not [found for found in imports(ROOT / "core/src") if found[1].startswith("cnseg_")]
+
+
+def test_a_changed_helper_in_another_file_is_not_served_from_the_cache(tmp_path):
+    head = "from cnseg.plugin import kernel\n"
+    (tmp_path / "outer.py").write_text(f"{head}from inner import g\n@kernel\ndef f():\n return g()")
+    for answer in (1, 22):
+        (tmp_path / "inner.py").write_text(f"{head}@kernel\ndef g():\n return {answer}")
+        command = [sys.executable, "-c", "import outer; print(outer.f())"]
+        environment = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path / "cache")}
+        assert int(subprocess.check_output(command, cwd=tmp_path, env=environment)) == answer
+    assert list(tmp_path.rglob("outer*.nbi"))
