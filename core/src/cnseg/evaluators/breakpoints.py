@@ -4,9 +4,8 @@ from collections.abc import Mapping
 from typing import ClassVar
 
 from cnseg.callers.papers import CITATION
-from cnseg.contracts.evaluation import Metric, TrueSegments
 from cnseg.evaluators.per_sample import SampleEvaluator, ratio
-from cnseg.plugin import Field, Fit, Replicate, read_only
+from cnseg.plugin import Field, Fit, Metric, Replicate, TrueSegments, read_only
 from cnseg.suites import germline
 
 OFFSETS = (0, 1, 2)

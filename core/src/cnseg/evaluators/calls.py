@@ -6,9 +6,8 @@ from typing import ClassVar
 import numpy as np
 
 from cnseg.callers.papers import CITATION, ThresholdCaller
-from cnseg.contracts.evaluation import Metric, TrueSegments
 from cnseg.evaluators.per_sample import SampleEvaluator, averaged, ratio
-from cnseg.plugin import Fit, Floats, Indices, Replicate, noise_sd, read_only
+from cnseg.plugin import Fit, Floats, Indices, Metric, Replicate, TrueSegments, noise_sd, read_only
 
 FPR_GRID = read_only(np.array([0, 0.002, 0.005, 0.01, 0.02, 0.05, 0.1, 0.15, 0.2, 0.3, 0.5, 0.75]))
 _ROC_POINTS = tuple(f"roc@fpr={rate:g}" for rate in FPR_GRID)

@@ -6,9 +6,8 @@ from typing import ClassVar
 import numpy as np
 
 from cnseg.callers.papers import CITATION
-from cnseg.contracts.evaluation import Metric, TrueSegments
 from cnseg.evaluators.per_sample import SampleEvaluator, averaged
-from cnseg.plugin import Fit, Replicate, median, read_only
+from cnseg.plugin import Fit, Metric, Replicate, TrueSegments, median, read_only
 
 
 class LevelEvaluator(SampleEvaluator):

@@ -4,8 +4,7 @@ from abc import abstractmethod
 from collections.abc import Mapping
 from math import nan
 
-from cnseg.contracts.evaluation import TrueSegments
-from cnseg.plugin import Evaluator, Fit, Replicate, Trial
+from cnseg.plugin import Evaluator, Fit, Replicate, Trial, TrueSegments
 
 
 class SampleEvaluator(Evaluator):

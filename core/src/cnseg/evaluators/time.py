@@ -3,8 +3,7 @@
 from collections.abc import Mapping
 from typing import ClassVar
 
-from cnseg.contracts.evaluation import Metric
-from cnseg.plugin import Evaluator, Trial
+from cnseg.plugin import Evaluator, Metric, Trial
 
 
 class TimeEvaluator(Evaluator):

@@ -26,7 +26,7 @@ KIND_OF_KEY: dict[str, type[Method]] = {
     "call": Caller,
     "evaluator": Evaluator,
 }
-DEFAULT_SUITES = {"tumour": 100, "wavy": 100, "wavy:platform=snp": 50, "germline": 120}
+DEFAULT_SUITES = {"tumour": 100, "wavy": 100, "wavy:platform=snp": 80, "germline": 150}
 """With the replicates of each."""
 
 

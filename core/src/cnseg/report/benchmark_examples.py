@@ -48,14 +48,16 @@ def merging_example(study: Study, scores: SuiteScores) -> Figure | None:
 
 
 def filtering_example(study: Study, scores: SuiteScores) -> Figure | None:
-    """The two most powerful of the better segmenters, where they make most false breakpoints."""
-    badness, segmenters = scores.badness("power"), segmenter_rows(scores)
-    ranked = [row for row in scores.ranking if row in segmenters and badness[row] < np.inf]
-    rows = sorted(ranked[: max(2, len(ranked) * 3 // 4)], key=badness.item)[:2]
+    """Two powerful segmenters, where the signal is strongest and they err most."""
+    rows, errors = segmenter_rows(scores), scores.badness(scores.headline)
+    # Cutting everywhere gives power too.
+    rows = [row for row in rows if errors[row] <= 2 * np.median(errors[rows]) < np.inf]
+    rows = sorted(rows, key=scores.badness("power").item)[:2]
     if not rows:
         return None
-    false = scores.values[:, rows, scores.column("false_breakpoints")]
-    replicate = _replicate(study, scores, int(false.sum(axis=1).argmax()))
+    *_, strongest = scores.groups("snr").values()
+    false = scores.values[strongest][:, rows, scores.column("false_breakpoints")]
+    replicate = _replicate(study, scores, int(strongest[false.sum(axis=1).argmax()]))
     fits = {
         scores.labels[row] + title: replace(
             study.contenders[scores.methods[row]], filter=chosen

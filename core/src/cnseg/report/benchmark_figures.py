@@ -17,7 +17,8 @@ from cnseg.report.style import new_figure, styled
 
 MAX_SERIES = 14
 MAX_MERGERS = 5
-_LABEL_WIDTH = 36
+_LABEL_WIDTH, _NARROW_LABEL, _LEGEND_WIDTH = 40, 20, 110
+"""In characters."""
 _RAW: dict[str, Any] = {"color": MUTED, "linestyle": ":", "label": "unsegmented"}
 
 
@@ -47,7 +48,11 @@ def _legend(figure: Figure, *panels: Axes) -> None:
         for axes in panels
         for handle, label in zip(*axes.get_legend_handles_labels(), strict=True)
     }
-    figure.legend(list(entries.values()), list(entries), loc="outside right upper")
+    handles, labels = list(entries.values()), list(entries)
+    if (widest := max(map(len, labels), default=0)) <= _NARROW_LABEL:
+        figure.legend(handles, labels, loc="outside right upper")
+    else:
+        figure.legend(handles, labels, loc="outside upper left", ncols=_LEGEND_WIDTH // widest)
 
 
 @styled()
@@ -217,7 +222,7 @@ def power_by_width(scores: SuiteScores, noise: str) -> Figure:
         power = scores.values[members][:, :, columns].mean(axis=0)
         for row in segmenter_rows(scores):
             axes.plot(widths, power[row], markersize=2.5, linewidth=0.9, **_style(scores, row))
-        axes.set(title=f"Signal/noise {snr}", xticks=widths, ylim=(-0.03, 1.03))
+        axes.set(title=f"μ/σ = {snr}", xticks=widths, ylim=(-0.03, 1.03))
         axes.grid(axis="y")
     panels[0].set_ylabel("Power")
     figure.supxlabel("Width, in multiples of ln N", fontsize=8)

@@ -73,7 +73,7 @@ def _overall(suites: Sequence[SuiteScores]) -> Iterator[Part]:
     if timed:
         yield Part(
             "Accuracy against time",
-            "Hollow marks are the same segmenter with other mergers. Time is on one thread.",
+            "Time on one thread. Hollow marks are the same segmenter, merged or filtered.",
             figure=figures.accuracy_against_time(timed[:MAX_ILLUSTRATED]),
         )
 
@@ -137,7 +137,7 @@ def _as_in_2013(scores: SuiteScores, study: Study | None, rows: list[int]) -> It
     for (noise,) in scores.groups("noise"):
         yield Part(
             f"Power in {noise} noise (2013, Fig. {1 if noise == 'gaussian' else 2})",
-            "The share of variants with both ends found, over all profile lengths.",
+            "The share of variants with both ends found, by signal to noise.",
             figure=figures.power_by_width(scores, noise),
         )
     shown = {scores.methods[row][:3] for row in rows}
@@ -145,7 +145,7 @@ def _as_in_2013(scores: SuiteScores, study: Study | None, rows: list[int]) -> It
     false = _by_stratum(scores, "false_breakpoints", ["noise"], filtered_too)
     yield Part("False breakpoints (2013, Table 1)", "The mean for a profile.", false)
     if study and (example := examples.filtering_example(study, scores)):
-        text = "Two powerful segmenters where they err most, before and after the filter."
+        text = "The strong-signal profile with most false breakpoints, before and after the filter."
         yield Part("Filtering (2013, Fig. 3)", text, figure=example)
 
 

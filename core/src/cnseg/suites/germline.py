@@ -19,7 +19,7 @@ class GermlineSuite(Suite):
 
     name: ClassVar[str] = "germline"
     citation: ClassVar[str] = CITATION
-    default_replicates: ClassVar[int] = 120
+    default_replicates: ClassVar[int] = 150
 
     probes: Several[Annotated[int, Field(ge=10, le=MAX_PROBES)]] = (5000, 10000, 20000)
     """The lengths N of a profile."""
