@@ -1,0 +1,114 @@
+"""Every segmenter beside DNAcopy, in one run: speed, and for cbs agreement.
+
+    python benchmarks/peers.py TABLE... [--method M]... [--probes N]...
+
+Each table is `chromosome position` and a column for each sample; `--probes` adds a simulated one.
+Needs Rscript with DNAcopy. Where skchange and hmmlearn are installed, they are timed too.
+"""
+
+import argparse
+import tempfile
+from importlib.util import find_spec
+from itertools import pairwise
+from pathlib import Path
+
+import numpy as np
+from timing import header, row, run, seconds, tumours, write_samples
+
+import cnseg
+from cnseg.pipeline.run import Pipeline
+from cnseg.plugin import Segmenter
+from cnseg.registry import installed
+
+DNACOPY = """
+table <- read.delim(commandArgs(TRUE)[1], check.names = FALSE)
+names <- colnames(table)[-(1:2)]
+data <- DNAcopy::CNA(as.matrix(table[names]), table$chromosome, table$position, sampleid = names)
+cat(system.time(found <- DNAcopy::segment(data, verbose = 0)$output)[["elapsed"]])
+found <- data.frame(sample = names[match(found$ID, make.names(names))], chromosome = found$chrom,
+                    probes = found$num.mark)
+write.table(found, commandArgs(TRUE)[2], sep = intToUtf8(9), row.names = FALSE)
+"""
+
+
+def chromosomes(cohort):
+    for sample in cohort:
+        profile = Pipeline.build("cbs").prepare(sample)
+        for low, high in pairwise(profile.offsets):
+            yield profile, np.array(profile.values[low:high, None])
+
+
+def with_skchange(parts):
+    from skchange.detectors import FPOP
+
+    for profile, values in parts:
+        FPOP(penalty=2 * np.log(len(profile)) * profile.noise**2).fit(values).predict(values)
+
+
+def with_hmmlearn(parts):
+    """Our hmm's work: 1 to 5 states with one variance, at most 100 iterations, then decoding."""
+    from hmmlearn.hmm import GaussianHMM
+
+    for _, values in parts:
+        models = [
+            GaussianHMM(k, "tied", n_iter=100, random_state=0, implementation="scaling").fit(values)
+            for k in range(1, 6)
+        ]
+        min(models, key=lambda model: model.aic(values)).predict_proba(values)
+
+
+def compare(path, methods, scratch):
+    from support import breakpoint_f1, read_segments
+
+    cohort = cnseg.read(path)
+    theirs = float(run("Rscript", "-e", DNACOPY, path, scratch / "dnacopy.tsv"))
+    print(f"\n{path.name}: {len(cohort)} × {len(cohort[0].values):,}; DNAcopy {theirs:.2f} s")
+    ours = cnseg.segment(cohort, "cbs", merge="none").segments
+    print(f"cbs agrees at F1 {breakpoint_f1(ours, read_segments(scratch / 'dnacopy.tsv')):.3f}")
+    header("Method", "ms", "× DNAcopy", "one thread, ms", "× DNAcopy")
+    times = {}
+    for method in methods:
+        times[method], alone = (
+            seconds(
+                lambda m=method, j=jobs: cnseg.segment(cohort, m, merge="none", jobs=j).segments
+            )
+            for jobs in (None, 1)
+        )
+        row(
+            method,
+            round(1e3 * times[method]),
+            round(theirs / times[method]),
+            round(1e3 * alone),
+            round(theirs / alone),
+        )
+
+    pipeline = Pipeline.build("cbs", "mergelevels")
+    found = [(p := pipeline.prepare(sample), pipeline.segment(p)) for sample in cohort]
+    merging = seconds(lambda: [pipeline.merge(*pair) for pair in found])
+    row("mergelevels alone", "", "", round(1e3 * merging), round(theirs / merging))
+    for method, package, work in (
+        ("fpop", "skchange", with_skchange),
+        ("hmm", "hmmlearn", with_hmmlearn),
+    ):
+        if method in times and find_spec(package) and len(cohort[0].values) < 1_000_000:
+            parts = list(chromosomes(cohort))
+            work(parts[:1])
+            peer = seconds(lambda w=work, p=parts: w(p), repeats=0)
+            print(f"{package}: {peer:.2f} s, {peer / times[method]:.1f} times {method}'s")
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("tables", nargs="*", type=Path)
+    parser.add_argument("--method", action="append")
+    parser.add_argument("--probes", action="append", type=int, default=[])
+    options = parser.parse_args()
+    with tempfile.TemporaryDirectory() as folder:
+        scratch = Path(folder)
+        simulated = [write_samples(scratch / f"{n}.tsv", tumours(n)) for n in options.probes]
+        for path in (*options.tables, *simulated):
+            compare(path, options.method or installed().names(Segmenter), scratch)
+
+
+if __name__ == "__main__":
+    main()
