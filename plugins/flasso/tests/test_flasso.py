@@ -11,7 +11,7 @@ from support import fit_of, read_segments, steps
 
 def solve(values, sparsity, fusion):
     values = read_only(values)
-    bounds, levels, _ = segments_at(values, fusion_path(values, 0.0)[0], fusion)
+    bounds, levels, _ = segments_at(values, fusion_path(values, 0.0, fusion * 0.9)[0], fusion)
     bounds, levels = sparse_solution(bounds, levels, sparsity)
     return levels.repeat(np.diff(bounds))
 
@@ -55,7 +55,7 @@ def test_bic_takes_the_best_point_on_the_path_and_then_the_best_sparsity(seed):
         segments = np.count_nonzero(fitted[np.append(True, np.diff(fitted) != 0)])
         return ((values - fitted) ** 2).sum() / noise**2 + segments * np.log(len(values))
 
-    knots = fusion_path(read_only(values), 0.0)[0][1:]
+    knots = fusion_path(read_only(values), 0.0, 0.0)[0][1:]
     fusion = min([*knots, *np.linspace(0, 3, 100)], key=lambda f: bic(solve(values, 0.0, f)))
     best = min((solve(values, s, fusion) for s in np.linspace(0, noise, 51)), key=bic)
     assert fit_of("flasso", values).fitted == pytest.approx(best)

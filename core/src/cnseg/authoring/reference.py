@@ -49,7 +49,7 @@ def parameters(method: type[Method]) -> list[Parameter]:
             name,
             "required" if field.is_required() else _default(field),
             _values(field.annotation, field.metadata),
-            " ".join((field.description or "").split()),
+            method.descriptions()[name],
         )
         for name, field in method.model_fields.items()
     ]

@@ -17,46 +17,50 @@ _SHORT_FLAGS = {"output": ["-o"], "jobs": ["-j"]}
 _LISTED_FIRST = ("output", "method", "merge", "call")
 
 
-def command_for(job: type[Job]) -> click.Command:
-    fields = sorted(job.model_fields.items(), key=lambda item: item[0] not in _LISTED_FIRST)
-    parameters = [_parameter(name, field) for name, field in fields]
-    spelling = {parameter.name: parameter.opts[-1] for parameter in parameters}
+class JobCommand(click.Command):
+    def __init__(self, job: type[Job]) -> None:
+        self.job = job
+        fields = sorted(job.model_fields.items(), key=lambda item: item[0] not in _LISTED_FIRST)
+        parameters = [_parameter(name, field) for name, field in fields]
+        super().__init__(job.command, params=parameters, help=job.__doc__)
 
-    def run(**values: Any) -> None:
-        source = click.get_current_context().get_parameter_source
-        given = {k: v for k, v in values.items() if source(k) is ParameterSource.COMMANDLINE}
-        validated(job, given, spell=lambda key: spelling.get(key, key)).run(Terminal())
+    def invoke(self, ctx: click.Context) -> None:
+        given = {
+            key: value
+            for key, value in ctx.params.items()
+            if ctx.get_parameter_source(key) is ParameterSource.COMMANDLINE
+        }
+        spelling = {parameter.name: parameter.opts[-1] for parameter in self.params}
+        validated(self.job, given, spell=lambda key: spelling.get(key, key)).run(Terminal())
 
-    arguments = [
-        f"{marker.metavar}: {field.description}"
-        for _, field in fields
-        if (marker := _positional(field))
-    ]
-    text = "\n\n".join([inspect.cleandoc(job.__doc__ or ""), *arguments])
-    return click.Command(job.command, callback=run, params=parameters, help=text)
+    def format_help(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        self.help, descriptions = inspect.cleandoc(self.job.__doc__ or ""), self.job.descriptions()
+        for parameter in self.params:
+            name = str(parameter.name)
+            if isinstance(parameter, click.Option):
+                parameter.help = descriptions[name] + _default(self.job.model_fields[name])
+            else:
+                self.help += f"\n\n{parameter.metavar}: {descriptions[name]}"
+        super().format_help(ctx, formatter)
 
 
-def _positional(field: FieldInfo) -> Positional | None:
-    return next((marker for marker in field.metadata if isinstance(marker, Positional)), None)
+def _default(field: FieldInfo) -> str:
+    default = None if field.is_required() else field.get_default(call_default_factory=True)
+    return "" if default in (None, [], ()) else f"  [default: {spell(default)}]"
 
 
 def _parameter(name: str, field: FieldInfo) -> click.Parameter:
     """Values stay text: the job validates them, as it does a config's."""
-    types = _types_within(field.annotation)
+    types, required = _types_within(field.annotation), field.is_required()
     many = any(get_origin(option) is list for option in types)
-    if marker := _positional(field):
-        required = field.is_required()
-        return click.Argument([name], required, nargs=-1 if many else 1, metavar=marker.metavar)
+    for marker in field.metadata:
+        if isinstance(marker, Positional):
+            return click.Argument([name], required, nargs=-1 if many else 1, metavar=marker.metavar)
     flag = name.replace("_", "-")
-    default = None if field.is_required() else field.get_default(call_default_factory=True)
-    shown = spell(default) if default not in (None, [], ()) else None
-    text = f"{field.description}  [default: {shown}]" if shown else field.description
     if field.annotation is bool:
-        return click.Option([f"--{flag}/--no-{flag}"], help=text)
+        return click.Option([f"--{flag}/--no-{flag}"])
     flags = [*_SHORT_FLAGS.get(name, []), f"--{flag}"]
-    return click.Option(
-        flags, multiple=many, required=field.is_required(), metavar=_metavar(types), help=text
-    )
+    return click.Option(flags, multiple=many, required=required, metavar=_metavar(types))
 
 
 def _types_within(annotation: Any) -> list[Any]:

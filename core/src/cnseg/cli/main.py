@@ -10,7 +10,7 @@ from typing import NoReturn
 import click
 
 from cnseg import __version__
-from cnseg.cli.from_job import command_for
+from cnseg.cli.from_job import JobCommand
 from cnseg.cli.terminal import printable
 from cnseg.errors import CnsegError, suggestion
 from cnseg.jobs import COMMANDS, job_type
@@ -27,7 +27,7 @@ class Commands(click.Group):
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command:
         if cmd_name in COMMANDS:
-            return command_for(job_type(cmd_name))
+            return JobCommand(job_type(cmd_name))
         if cmd_name in OTHER_COMMANDS:
             command: click.Command = import_module(f"cnseg.cli.{cmd_name}").command
             return command

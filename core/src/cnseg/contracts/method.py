@@ -1,10 +1,15 @@
 """The base of everything that registers: a name, a citation and frozen parameters."""
 
+import ast
+import inspect
 import os
+import textwrap
+from functools import cache
+from itertools import pairwise
 from pathlib import Path
 from typing import Annotated, Any, ClassVar
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, ValidationInfo
+from pydantic import AfterValidator, BaseModel, ConfigDict, GetJsonSchemaHandler, ValidationInfo
 
 
 class Settings(BaseModel):
@@ -14,9 +19,39 @@ class Settings(BaseModel):
         frozen=True,
         extra="forbid",
         allow_inf_nan=False,
-        use_attribute_docstrings=True,
         defer_build=True,  # most runs validate few of the models that they import
     )
+
+    @classmethod
+    def descriptions(cls) -> dict[str, str]:
+        """By field. Read when asked for: pydantic's way reads every class's source at start-up."""
+        found: dict[str, str] = {}
+        for base in reversed(cls.__mro__):
+            if issubclass(base, Settings):
+                found |= _attribute_docstrings(base)
+        return {key: f.description or found.get(key, "") for key, f in cls.model_fields.items()}
+
+    @classmethod
+    def __get_pydantic_json_schema__(cls, core_schema: Any, handler: GetJsonSchemaHandler) -> Any:
+        schema = handler(core_schema)
+        for key, described in handler.resolve_ref_schema(schema).get("properties", {}).items():
+            described["description"] = cls.descriptions()[key]
+        return schema
+
+
+@cache
+def _attribute_docstrings(cls: type) -> dict[str, str]:
+    try:
+        definition: Any = ast.parse(textwrap.dedent(inspect.getsource(cls))).body[0]
+    except (OSError, TypeError, SyntaxError):  # typed at a prompt
+        return {}
+    return {
+        ast.unparse(field.target): " ".join(str(after.value.value).split())
+        for field, after in pairwise(definition.body)
+        if isinstance(field, ast.AnnAssign)
+        and isinstance(after, ast.Expr)
+        and isinstance(after.value, ast.Constant)
+    }
 
 
 class Method(Settings):

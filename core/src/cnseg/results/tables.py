@@ -8,6 +8,8 @@ import numpy as np
 
 from cnseg.model.arrays import Columns
 
+_FLOAT = "{:.6g}"
+
 
 class TableWriter:
     """Writes a header and then rows, a batch at a time."""
@@ -35,11 +37,16 @@ def write_table(path: Path, columns: Columns) -> None:
 def cell(value: Any) -> Any:
     """Six significant digits for a float; nothing for a missing value."""
     if isinstance(value, float):
-        return f"{value + 0.0:.6g}" if value == value else ""
+        return _FLOAT.format(value + 0.0) if value == value else ""
     return "" if value is None else value
 
 
 def _cells(column: Any) -> list[Any]:
     if isinstance(column, np.ndarray) and column.dtype.kind in "iu":
         return column.tolist()  # type: ignore[no-any-return]
+    if isinstance(column, np.ndarray) and column.dtype.kind == "f":
+        cells = list(map(_FLOAT.format, (column + 0.0).tolist()))  # adding 0 turns -0 into 0
+        for missing in np.flatnonzero(np.isnan(column)).tolist():
+            cells[missing] = ""
+        return cells
     return list(map(cell, column.tolist() if hasattr(column, "tolist") else column))

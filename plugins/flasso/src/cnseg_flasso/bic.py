@@ -9,13 +9,19 @@ from cnseg_flasso.path import Solution, fusion_path, segments_at, soft_threshold
 
 SPARSITY_STEPS = 50
 """λ1 is tried at this many equal steps from 0 to the noise SD."""
+FIRST_FLOOR, LAST_FLOOR = 0.14, 0.5
+"""Most fusions come early, where BIC cannot be least. The path is skipped up to λ2 = FIRST_FLOOR ·
+σ · ln n, and less of it if that proves too much: below LAST_FLOOR · σ, none."""
 
 
 @kernel
 def fit_by_bic(values: Floats, noise: float) -> Solution:
     """First the best λ2 on the whole path, then the best λ1 for it."""
     segment_cost = noise * noise * math.log(len(values))
-    closes_at, fusion = fusion_path(values, segment_cost)
+    floor, fusion = FIRST_FLOOR * noise * math.log(len(values)), np.nan
+    while np.isnan(fusion):
+        closes_at, fusion = fusion_path(values, segment_cost, floor)
+        floor = floor / 2 if floor > LAST_FLOOR * noise else 0.0
     bounds, levels, means = segments_at(values, closes_at, fusion)
 
     least, best_sparsity = np.inf, 0.0

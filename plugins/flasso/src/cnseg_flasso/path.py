@@ -8,6 +8,7 @@ holds the whole path. λ1 then only soft-thresholds the levels.
 import numpy as np
 
 from cnseg.plugin import Floats, Indices, inline, kernel, new_tournament, set_key, winner
+from cnseg_flasso.denoise import denoised
 
 TIE = 1e-12
 """Levels this close are equal but for rounding."""
@@ -17,58 +18,64 @@ Solution = tuple[Indices, Floats]
 
 
 @kernel
-def fusion_path(values: Floats, step_cost: float) -> tuple[Floats, float]:
-    """The λ2 that closes the cut before each probe; and the λ2 of least RSS + step_cost · steps."""
-    n = len(values)
-    # By a segment's first probe. Its level is mean - λ2 · drift.
-    mean, drift = np.empty(n), np.empty(n)
-    before, after = np.empty(n + 1, np.int64), np.empty(n + 1, np.int64)
-    closes_at = np.empty(n)
-    within = shrinkage = 0.0  # RSS = within + λ2² · shrinkage
-    start = steps = 0
-    for end in range(1, n + 1):
-        closes_at[end - 1] = np.inf
-        if end == n or values[end] != values[start]:
-            mean[start], drift[start] = values[start], drift_of(values, start, end)
-            after[start], before[end] = end, start
-            shrinkage += drift[start] ** 2 * (end - start)
-            if start:
-                left = before[start]
-                closes_at[start] = _meeting(mean[start] - mean[left], drift[start] - drift[left])
-                steps += 1
-            start = end
-    queue = new_tournament(closes_at)
-    for cut in range(1, n):
-        closes_at[cut] = 0.0  # which stands where equal values were one segment from the outset
+def fusion_path(values: Floats, step_cost: float, floor: float) -> tuple[Floats, float]:
+    """The λ2 that closes the cut before each probe; and the λ2 of least RSS + step_cost · steps.
 
-    penalty = best_penalty = 0.0
-    least = step_cost * steps
+    The path is followed from λ2 = `floor`: cuts that close earlier get 0. If the least criterion
+    may lie below `floor`, its λ2 is NaN.
+    """
+    n = len(values)
+    levels = denoised(values, floor)
+    # By segment at `floor`, or by the first of those that have fused. Its level is mean - λ2 · drift.
+    bounds, count = np.zeros(n + 1, np.int64), 0
+    for end in range(1, n + 1):
+        bounds[count + 1] = end
+        count += end == n or (values[end] != values[end - 1] and abs(levels[end] - levels[end - 1]) > TIE)
+    mean, drift, meetings = np.empty(count), np.empty(count), np.empty(count)
+    before, after = np.arange(count + 1) - 1, np.arange(count + 1) + 1
+    within = shrinkage = 0.0  # RSS = within + λ2² · shrinkage
+    for k in range(count):
+        start, end, total = bounds[k], bounds[k + 1], 0.0
+        for i in range(start, end):
+            total += values[i] - values[start]
+        mean[k], drift[k] = values[start] + total / (end - start), drift_of(values, start, end)
+        for i in range(start, end):
+            within += (values[i] - mean[k]) ** 2
+        shrinkage += drift[k] ** 2 * (end - start)
+        meetings[k] = _meeting(mean[k] - mean[k - 1], drift[k] - drift[k - 1]) if k else np.inf
+    queue = new_tournament(meetings)
+
+    closes_at, steps = np.zeros(n), count - 1
+    penalty = best_penalty = floor
+    least = within + floor * floor * shrinkage + step_cost * steps
     while steps:
-        cut, meeting = winner(queue)
+        second, meeting = winner(queue)
         if not meeting < np.inf:
             break  # values so large that they overflow
+        first, following = before[second], after[second]
+        start, cut, end = bounds[first], bounds[second], bounds[following]
         closes_at[cut] = penalty = max(penalty, meeting)
         steps -= 1
-        start, end = before[cut], after[cut]
-        left, right, gap = cut - start, end - cut, mean[cut] - mean[start]
+        left, right, gap = cut - start, end - cut, mean[second] - mean[first]
         share = right / (left + right)
         within += gap * gap * left * share
-        shrinkage -= (drift[cut] - drift[start]) ** 2 * left * share
-        mean[start] += gap * share
-        drift[start] = drift_of(values, start, end)
-        after[start], before[end] = end, start
+        shrinkage -= (drift[second] - drift[first]) ** 2 * left * share
+        mean[first] += gap * share
+        drift[first] = drift_of(values, start, end)
+        after[first], before[following] = following, first
 
-        for changed in (start, end):
-            if 0 < changed < n:
+        for changed in (first, following):
+            if 0 < changed < count:
                 other = before[changed]
                 meeting = _meeting(mean[changed] - mean[other], drift[changed] - drift[other])
                 set_key(queue, changed, meeting)
-        set_key(queue, cut, np.inf)
+        set_key(queue, second, np.inf)
         # RSS rises between fusions, so the criterion is least at one of them.
         criterion = within + penalty * penalty * shrinkage + step_cost * steps
         if criterion < least:
             least, best_penalty = criterion, penalty
-    return closes_at, best_penalty
+    # Below the floor there are at least as many steps, and they alone may cost too much.
+    return closes_at, best_penalty if floor == 0 or step_cost * (count - 1) > least else np.nan
 
 
 @inline

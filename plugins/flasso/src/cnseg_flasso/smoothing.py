@@ -23,7 +23,7 @@ JUMP_IN_MADS = 4
 
 @kernel
 def fit_by_smoothing(values: Floats) -> Solution:
-    closes_at, _ = fusion_path(values, 0.0)
+    closes_at, _ = fusion_path(values, 0.0, 0.0)
     sparsity, fusion = _closest_on_grid(values, closes_at, _size(values), _variation(values))
     bounds, levels, _ = segments_at(values, closes_at, fusion)
     return sparse_solution(bounds, levels, sparsity)

@@ -7,6 +7,8 @@ import numpy as np
 
 from cnseg.plugin import Chromosome, ChromosomeSegmenter, Field, Segmentation, Segmenter, hookimpl
 
+TOLERANCE_PROBES = 2000
+
 
 class Hmm(ChromosomeSegmenter):
     """A Gaussian hidden Markov model for each chromosome, with its states counted by AIC or BIC."""
@@ -23,14 +25,16 @@ class Hmm(ChromosomeSegmenter):
     iterations: int = Field(100, ge=1, le=10_000)
     """The most EM iterations for each number of states."""
     tolerance: float = Field(0.01, ge=0)
-    """EM stops when the log-likelihood gains less than this."""
+    """EM stops when the log-likelihood gains less than this, for each 2,000 probes or fewer."""
 
     def segment_chromosome(self, chromosome: Chromosome) -> Segmentation:
         from cnseg_hmm.selection import best_model
 
         values = chromosome.values
         penalty = 1.0 if self.criterion == "aic" else math.log(len(values)) / 2
-        settings = (self.recursion == "acgh", self.iterations, self.tolerance)
+        # The likelihood grows with the probes, so a fixed tolerance would take ever more rounds.
+        tolerance = self.tolerance * max(1.0, len(values) / TOLERANCE_PROBES)
+        settings = (self.recursion == "acgh", self.iterations, tolerance)
         return Segmentation(
             *best_model(values, np.sort(values), self.max_states, penalty, settings)
         )

@@ -15,6 +15,9 @@ Tables = tuple[Floats, Floats, Floats, Floats]
 """The transition, emission, forward and posterior probabilities."""
 FAST = {"contract", "reassoc"}
 
+TILE = 512
+"""Probes whose rows stay in the nearest cache while every pair of states reads them."""
+
 START_SD = 0.1
 START_STAY = 0.99
 
@@ -164,13 +167,19 @@ def _backward(k: int, like_acgh: bool, tables: Tables) -> None:
 def _update_moves(tables: Tables) -> None:
     """Each row of transitions becomes its expected counts, as shares of their sum."""
     moves, arrival, forward, _ = tables
+    flows = np.zeros(moves.shape)
+    for first in range(0, forward.shape[1] - 1, TILE):
+        for i in range(len(moves)):
+            for j in range(len(moves)):
+                before, after = forward[i, first:], arrival[j, first + 1 : first + 1 + TILE]
+                flow = 0.0
+                for t in range(len(after)):
+                    flow += before[t] * after[t]
+                flows[i, j] += flow
     for i in range(len(moves)):
         leaving = 0.0
         for j in range(len(moves)):
-            flow = 0.0
-            for t in range(forward.shape[1] - 1):
-                flow += forward[i, t] * arrival[j, t + 1]
-            moves[i, j] *= flow
+            moves[i, j] *= flows[i, j]
             leaving += moves[i, j]
         for j in range(len(moves)):
             moves[i, j] = max(moves[i, j] / leaving, MIN_TRANSITION)
