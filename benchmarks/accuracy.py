@@ -10,11 +10,11 @@ from pathlib import Path
 
 import numpy as np
 from scipy import stats
-from timing import header, row
 
 import cnseg
 from cnseg.plugin import Suite
 from cnseg.registry import installed
+from timing import header, row
 
 SUITES = {
     "tumour": 500,

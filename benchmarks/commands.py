@@ -11,11 +11,11 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from timing import CNSEG, header, row, run, seconds, tumours, with_environment, write_samples
 
 import cnseg
 from cnseg.plugin import Segmenter
 from cnseg.registry import installed
+from timing import CNSEG, header, row, run, seconds, tumours, with_environment, write_samples
 
 IN_R = """
 table <- data.table::fread(commandArgs(TRUE)[1])

@@ -13,12 +13,12 @@ from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
-from timing import header, row, run, seconds, tumours, write_samples
 
 import cnseg
 from cnseg.pipeline.run import Pipeline
 from cnseg.plugin import Segmenter
 from cnseg.registry import installed
+from timing import header, row, run, seconds, tumours, write_samples
 
 DNACOPY = """
 table <- read.delim(commandArgs(TRUE)[1], check.names = FALSE)

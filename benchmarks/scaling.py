@@ -8,11 +8,10 @@ import sys
 import tempfile
 from pathlib import Path
 
-from timing import CNSEG, header, peak_gb, row, seconds, tumours, write_samples
-
 import cnseg
 from cnseg.plugin import Segmenter
 from cnseg.registry import installed
+from timing import CNSEG, header, peak_gb, row, seconds, tumours, write_samples
 
 
 def took(samples, method, jobs=None):

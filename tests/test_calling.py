@@ -2,10 +2,10 @@
 
 import numpy as np
 import pytest
-from support import fit_of, steps
 
 import cnseg
 from cnseg.model.segments import call_names
+from support import fit_of, steps
 
 
 def genome(levels, noise=0.1, shift=0.0):

@@ -8,12 +8,12 @@ import time
 
 import pandas as pd
 import pytest
-from support import sample_of, steps
 
 import cnseg
 from cnseg import cluster
 from cnseg.registry import installed
 from cnseg.workers import start_workers
+from support import sample_of, steps
 
 distributed = pytest.importorskip("distributed")
 pytestmark = pytest.mark.xdist_group("cluster")

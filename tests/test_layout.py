@@ -40,8 +40,10 @@ def test_the_full_distribution_is_the_core_plus_every_plugin():
     assert full["project"]["entry-points"]["cnseg"] == points
     assert full["tool"]["hatch"]["build"]["targets"]["wheel"]["packages"] == packages
     assert set(full["project"]["dependencies"]) == dependencies
-    for key in ("name", "version", "scripts", "optional-dependencies", "requires-python"):
+    for key in ("name", "version", "scripts", "requires-python"):
         assert full["project"][key] == parts[ROOT / "core"]["project"][key]
+    for extra, needs in parts[ROOT / "core"]["project"]["optional-dependencies"].items():
+        assert full["project"]["optional-dependencies"][extra] == needs
 
 
 @pytest.mark.parametrize("folder", PLUGINS, ids=lambda folder: folder.name)

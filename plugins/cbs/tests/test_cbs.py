@@ -3,13 +3,13 @@ from itertools import combinations, pairwise
 import numpy as np
 import pytest
 from scipy import stats
-from support import breakpoint_f1, fit_of, read_segments, sample_of, steps
 
 import cnseg
 from cnseg.pipeline.clean import to_profile
 from cnseg.plugin import read_only
 from cnseg_cbs.outliers import smooth_outliers, trimmed_sd
 from cnseg_cbs.undo import prune
+from support import breakpoint_f1, fit_of, read_segments, sample_of, steps
 
 
 @pytest.mark.parametrize("options", ["", ":p_method=permutation", ":stop=mbic", ":smooth=true"])

@@ -1,19 +1,19 @@
 import numpy as np
 import pytest
 from scipy import signal, stats
-from support import fit_of, matches, sample_of, steps
 
 from cnseg.pipeline.clean import to_profile
 from cnseg.plugin import Context, lanes
-from cnseg_joint import fit
 from cnseg_joint import model as m
-from cnseg_joint.fit import Genome
+from cnseg_joint.fit import learn
+from cnseg_joint.genome import Genome
 from cnseg_joint.model import Evidence, Model, Posterior
 from cnseg_joint.smoother import smooth_windows
+from support import fit_of, matches, sample_of, steps
 
 
 def learned(*chromosomes, weights=None):
-    return Genome(to_profile(sample_of(*chromosomes, weights=weights)), Context(), 0.08).learn()
+    return learn(Genome(to_profile(sample_of(*chromosomes, weights=weights)), Context()), 0.08)
 
 
 def wave(size, sd, memory, seed=0):
@@ -130,7 +130,7 @@ def test_windows_do_not_show_in_the_result(monkeypatch):
     sizes = [995, 10, 1500, 495, 3000]
     values = steps([0, 0.5, 0, -0.3, 0], sizes)
     whole = fit_of("joint", values)
-    monkeypatch.setattr(fit, "WINDOW", 1000)
+    monkeypatch.setattr("cnseg_joint.genome.WINDOW", 1000)
     assert fit_of("joint", values).breakpoints.tolist() == whole.breakpoints.tolist()
     assert matches(whole.breakpoints, np.cumsum(sizes)[:-1], 2) == 4
 

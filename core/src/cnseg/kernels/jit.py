@@ -51,7 +51,7 @@ def _digest(folder: Path) -> int:
     return zlib.crc32(b"".join(s for s in sources if any(marker in s for marker in markers)))
 
 
-class _CompileNotice(event.Listener):
+class _CompileNotice(event.Listener):  # type: ignore[misc]
     """Tells the user, once, why a first run is slow."""
 
     told = False

@@ -22,7 +22,7 @@ def read_only(array: Array) -> Array:
     """A contiguous view that a plugin cannot write to."""
     view: Any = np.ascontiguousarray(array).view()
     view.flags.writeable = False
-    return view  # type: ignore[no-any-return]
+    return view
 
 
 def ones(count: int) -> Floats:

@@ -29,7 +29,8 @@ def result_folder(
     """
     inputs = list(inputs)
     earlier = _earlier_files(folder, config["command"])
-    with _staging(folder) as staging:
+    prefix = f"{_STAGING_PREFIX}{config['command']}-"
+    with _staging(folder, prefix) as staging:
         yield staging
         files = sorted(path.name for path in staging.iterdir())
         refuse_to_replace(inputs, [folder / name for name in (*files, *earlier)])
@@ -47,6 +48,8 @@ def result_folder(
             (folder / name).unlink(missing_ok=True)
         for name in (*files, RECORD):
             (staging / name).replace(folder / name)
+        for left_by_a_killed_run in folder.glob(f"{prefix}*"):
+            shutil.rmtree(left_by_a_killed_run, ignore_errors=True)
 
 
 @contextmanager
@@ -98,11 +101,11 @@ def _earlier_files(folder: Path, command: str) -> list[str]:
 
 
 @contextmanager
-def _staging(folder: Path) -> Iterator[Path]:
+def _staging(folder: Path, prefix: str = _STAGING_PREFIX) -> Iterator[Path]:
     """A hidden folder inside `folder`, where a rename cannot cross file systems."""
     created = [path for path in (folder, *folder.parents) if not path.exists()]
     folder.mkdir(parents=True, exist_ok=True)
-    staging = Path(tempfile.mkdtemp(prefix=_STAGING_PREFIX, dir=folder))
+    staging = Path(tempfile.mkdtemp(prefix=prefix, dir=folder))
     try:
         yield staging
     finally:

@@ -43,7 +43,7 @@ def cell(value: Any) -> Any:
 
 def _cells(column: Any) -> list[Any]:
     if isinstance(column, np.ndarray) and column.dtype.kind in "iu":
-        return column.tolist()  # type: ignore[no-any-return]
+        return column.tolist()
     if isinstance(column, np.ndarray) and column.dtype.kind == "f":
         cells = list(map(_FLOAT.format, (column + 0.0).tolist()))  # adding 0 turns -0 into 0
         for missing in np.flatnonzero(np.isnan(column)).tolist():

@@ -36,7 +36,7 @@ def split_while_mbic_falls(values: Floats, weights: Floats, min_width: int) -> I
                 sums[low : high + 1], weight_sums[low : high + 1], mean, True, min_width, 0.0
             )
             segments[s, 2], segments[s, 3] = low + start, low + end
-        searched, chosen = count, scores[:count].argmax()
+        searched, chosen = count, int(scores[:count].argmax())
         low, high, start, end = segments[chosen]
 
         # Cut at both ends of the arc, or at only one if that gives the lower criterion.

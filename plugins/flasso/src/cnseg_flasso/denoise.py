@@ -15,7 +15,7 @@ def denoised(values: Floats, penalty: float) -> Floats:
     Each probe cuts it off at ±penalty; where it does so bounds that probe's level.
     """
     n = len(values)
-    # The derivative's knots, each with the change in slope and offset there, from `first` to `last`.
+    # From `first` to `last`: the derivative's knots, and its change in slope and offset at each.
     knots = np.empty((2 * n + 1, 3))
     first, last = n + 1, n
     lowest, highest = np.empty(n), np.empty(n)
@@ -34,8 +34,16 @@ def denoised(values: Floats, penalty: float) -> Floats:
             last -= 1
         highest[i] = (limit - offset) / slope
         first, last = first - 1, last + 1
-        knots[first, KNOT], knots[first, SLOPE], knots[first, OFFSET] = lowest[i], left_slope, left_offset
-        knots[last, KNOT], knots[last, SLOPE], knots[last, OFFSET] = highest[i], -slope, limit - offset
+        knots[first, KNOT], knots[first, SLOPE], knots[first, OFFSET] = (
+            lowest[i],
+            left_slope,
+            left_offset,
+        )
+        knots[last, KNOT], knots[last, SLOPE], knots[last, OFFSET] = (
+            highest[i],
+            -slope,
+            limit - offset,
+        )
 
     for i in range(n - 2, -1, -1):
         lowest[i] = min(max(lowest[i + 1], lowest[i]), highest[i])

@@ -26,11 +26,13 @@ def fusion_path(values: Floats, step_cost: float, floor: float) -> tuple[Floats,
     """
     n = len(values)
     levels = denoised(values, floor)
-    # By segment at `floor`, or by the first of those that have fused. Its level is mean - λ2 · drift.
+    # By segment at `floor`, or the first of those that have fused. Its level is mean - λ2 · drift.
     bounds, count = np.zeros(n + 1, np.int64), 0
     for end in range(1, n + 1):
         bounds[count + 1] = end
-        count += end == n or (values[end] != values[end - 1] and abs(levels[end] - levels[end - 1]) > TIE)
+        count += end == n or (
+            values[end] != values[end - 1] and abs(levels[end] - levels[end - 1]) > TIE
+        )
     mean, drift, meetings = np.empty(count), np.empty(count), np.empty(count)
     before, after = np.arange(count + 1) - 1, np.arange(count + 1) + 1
     within = shrinkage = 0.0  # RSS = within + λ2² · shrinkage

@@ -22,10 +22,20 @@ class Joint(Segmenter):
     """The least difference between two levels, in log2. Noise and waves may raise it."""
 
     def segment(self, profile: Profile, context: Context) -> Segmentation:
-        from cnseg_joint.fit import Genome
+        from cnseg_joint.decode import admit_extreme_pairs, decode
+        from cnseg_joint.fit import learn
+        from cnseg_joint.genome import Genome
+        from cnseg_joint.model import Posterior
 
-        genome = Genome(profile, context, self.min_step)
-        return genome.segment(genome.learn(), ODDS[self.sensitivity])
+        genome, posterior = Genome(profile, context), Posterior.empty(len(profile))
+        model = learn(genome, self.min_step).with_odds(ODDS[self.sensitivity])
+        genome.smooth(model, posterior)
+        known = profile.values, posterior, profile.offsets.copy(), model.chain, genome.sd
+        admit_extreme_pairs(*known, profile.kernel_weights)
+        breakpoints, levels, probabilities, intervals = decode(*known)
+        return Segmentation(
+            breakpoints, levels, posterior.mean, probabilities=probabilities, intervals=intervals
+        )
 
 
 @hookimpl

@@ -16,19 +16,18 @@ REACH = 25.0
 COVERAGE = 0.98
 """The share of a breakpoint's probability that its interval holds."""
 LIKELY, SURE = 0.5, 0.8
-
-
 PAIR_IN_SDS, PAIR_IN_LOG2 = 6.0, 0.5
+"""How far out both probes of an extreme pair are, at least."""
 
 
 @kernel
 def admit_extreme_pairs(
     values: Floats,
-    weights: Floats,
+    posterior: Posterior,
     offsets: Indices,
     chain: lanes.Rows,
     sd: float,
-    posterior: Posterior,
+    weights: Floats,
 ) -> None:
     """Stray probes come alone: two neighbours far out on one side are a segment.
 

@@ -62,7 +62,8 @@ def update_levels(
     returns = min((seen[m.ENTRIES, 0] + 1.4) / (other_exits + 2), MOST_RETURNS)
 
     updated = np.empty((m.CHAIN_ROWS, lanes.WIDTH), np.float32)
-    for lane, k in enumerate(order):
+    for lane in range(lanes.WIDTH):
+        k = order[lane]
         held, height = seen[m.PROBES, k], abs(levels[k] - centre)
         enter = (1 - returns) * liking[k] / popularity if k else returns
         length = max(EVENT_EVIDENCE * (sd / height) ** 2, SHORTEST_EVENT) if k else 0.0
@@ -120,7 +121,7 @@ def _in_use(chain: lanes.Rows, seen: Floats, min_step: float) -> tuple[Floats, F
 def _add_spare_levels(
     levels: Floats, count: int, low: float, high: float, fine: float, min_step: float
 ) -> None:
-    """Fill the lanes from `count` on, each with the level that lies farthest from all the others."""
+    """Fill the lanes from `count` on, each with the level that is farthest from the others."""
     centre = levels[0]
     # Positions on a scale that is even near the centre and logarithmic far from it, in order.
     places = np.empty(lanes.WIDTH)

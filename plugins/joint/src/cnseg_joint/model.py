@@ -49,20 +49,28 @@ class Model(NamedTuple):
     power: int
     """The t density's exponent (ν + 1)/2. A whole number, so that vector lanes can raise to it."""
 
+    def with_odds(self, factor: float) -> "Model":
+        """With the prior odds of every change multiplied by `factor`."""
+        chain = self.chain.copy()
+        leaving = factor * chain[LEAVE]
+        chain[LEAVE] = leaving / (leaving + chain[STAY])
+        chain[STAY] = 1 - chain[LEAVE]
+        return self._replace(chain=chain)
+
 
 class Evidence(NamedTuple):
     levels: Floats
     surprises: Floats
     """A histogram of each probe's distance from its prediction, in units of the noise."""
     waves: Floats
-    """By chromosome and octave."""
+    """By window, or by chromosome, and by octave."""
 
     @classmethod
-    def empty(cls, chromosomes: int) -> "Evidence":
+    def empty(cls, windows: int) -> "Evidence":
         return cls(
             np.zeros((EVIDENCE_ROWS, lanes.WIDTH)),
             np.zeros(SURPRISE_BINS),
-            np.zeros((chromosomes, OCTAVES, 3)),
+            np.zeros((windows, OCTAVES, 3)),
         )
 
 

@@ -47,7 +47,7 @@ def smooth_windows(
             y, weight, model, noise, first, last, filtered, predicted, evidence, residuals,
             posterior, low,
         )  # fmt: skip
-        _add_wave_evidence(residuals[first:last], evidence.waves[chromosome])
+        _add_wave_evidence(residuals[first:last], evidence.waves[w])
     return log_likelihood
 
 

@@ -1,0 +1,75 @@
+"""A profile as the smoother passes over it: in windows, which threads share."""
+
+from itertools import groupby, pairwise
+
+import numpy as np
+
+from cnseg.plugin import Context, Floats, Indices, Profile, kernel, noise_sd
+from cnseg_joint.model import Evidence, Model, Posterior
+from cnseg_joint.noise import OWN_NOISE_PROBES
+from cnseg_joint.smoother import smooth_windows
+
+WINDOW, MARGIN = 32_768, 1024
+"""Long chromosomes are smoothed in windows, which bounds memory. The chain forgets in a margin."""
+LEAST_NOISE = 0.01
+
+_NO_POSTERIOR = Posterior.empty(0)
+
+
+class Genome:
+    def __init__(self, profile: Profile, context: Context) -> None:
+        self.profile, self._context = profile, context
+        self.sd = max(profile.weighted_noise, LEAST_NOISE)
+        self.low, self.high = _supported_range(profile.values)
+        spans = list(pairwise(profile.offsets.tolist()))
+        self.loudness = np.array(context.map(self._loudness, spans, len(profile)))
+        """Each chromosome's noise variance against the genome's."""
+        windows = [window for c, span in enumerate(spans) for window in _windows(c, *span)]
+        self._first_windows = np.searchsorted([window[0] for window in windows], range(len(spans)))
+        self._batches = [np.array([*g]) for _, g in groupby(windows, lambda w: w[3] // WINDOW)]
+
+    def smooth(self, model: Model, posterior: Posterior = _NO_POSTERIOR) -> tuple[float, Evidence]:
+        """One pass: the log-likelihood, and the evidence for the next model."""
+        values, weights = self.profile.values, self.profile.kernel_weights
+
+        def smooth(windows: Indices) -> tuple[float, Evidence]:
+            evidence = Evidence.empty(len(windows))
+            return smooth_windows(values, weights, windows, model, evidence, posterior), evidence
+
+        parts = self._context.map(smooth, self._batches, len(values))
+        if len(parts) == 1:
+            return parts[0]
+        log_likelihoods, evidence = zip(*parts, strict=True)
+        levels, surprises, waves = zip(*evidence, strict=True)
+        by_chromosome = np.add.reduceat(np.concatenate(waves), self._first_windows)
+        return sum(log_likelihoods), Evidence(
+            np.sum(levels, 0), np.sum(surprises, 0), by_chromosome
+        )
+
+    def _loudness(self, span: tuple[int, int]) -> float:
+        size, weights = span[1] - span[0], self.profile.weights
+        if size < OWN_NOISE_PROBES // 4:  # too short to tell
+            return 1.0
+        own = slice(*span)
+        sd = noise_sd(self.profile.values[own], None if weights is None else weights[own])
+        return (max(sd, LEAST_NOISE) / self.sd) ** (2 * size / (size + OWN_NOISE_PROBES))
+
+
+def _windows(chromosome: int, low: int, high: int) -> list[tuple[int, int, int, int, int]]:
+    """As `smooth_windows` takes them."""
+    windows = []
+    for first in range(low, high, WINDOW):
+        last = min(first + WINDOW, high)
+        windows.append(
+            (chromosome, max(first - MARGIN, low), min(last + MARGIN, high), first, last)
+        )
+    return windows
+
+
+@kernel
+def _supported_range(values: Floats) -> tuple[float, float]:
+    """The lowest and the highest value that two neighbours both reach."""
+    low, high, before = np.inf, -np.inf, values[len(values) - 1]
+    for value in values:
+        low, high, before = min(low, max(value, before)), max(high, min(value, before)), value
+    return low, high
