@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from cnseg.plugin import Floats, Indices, inline, kernel, lanes
+from cnseg.plugin import Floats, Indices, inline, kernel, lanes, median_in_place
 from cnseg_joint import model as m
 from cnseg_joint.model import Posterior
 
@@ -15,6 +15,8 @@ REACH = 25.0
 """A step of d noise SDs is looked for within REACH/d² probes, twice its 95% interval."""
 COVERAGE = 0.98
 """The share of a breakpoint's probability that its interval holds."""
+OWN_LEVEL = 0.08
+"""In log2, how far beyond chance a segment may lie from the level that it shares."""
 LIKELY, SURE = 0.5, 0.8
 PAIR_IN_SDS, PAIR_IN_LOG2 = 6.0, 0.5
 """How far out both probes of an extreme pair are, at least."""
@@ -110,10 +112,18 @@ def decode(
 
     levels = np.empty(segments)
     for s in range(segments):
-        first, levels[s] = starts[s], chain[m.LEVEL, states[s]]
-        if starts[s + 1] - first <= MIN_PROBES:  # it may lie beyond every level
-            levels[s] = (values[first] + values[starts[s + 1] - 1]) / 2
+        levels[s] = _level(values[starts[s] : starts[s + 1]], chain[m.LEVEL, states[s]], sd)
     return breakpoints[:found], levels, probabilities[:found], intervals[:found]
+
+
+@inline
+def _level(values: Floats, shared: float, sd: float) -> float:
+    """The shared level, unless most probes lie well to one side: there are only so many levels."""
+    tolerance = OWN_LEVEL + 3 * sd / np.sqrt(len(values))
+    above = below = 0
+    for value in values:
+        above, below = above + (value > shared + tolerance), below + (value < shared - tolerance)
+    return median_in_place(values.copy()) if 2 * max(above, below) >= len(values) else shared
 
 
 @inline

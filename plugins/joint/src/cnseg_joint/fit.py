@@ -20,16 +20,15 @@ FIRST_WAVE_SHARE, FIRST_WAVE_MEMORY = 0.5, 0.9
 MOST_ROUNDS = 6
 SETTLED = 0.3
 """The gain in log-likelihood at which learning stops."""
-LONG_SEGMENT = 200
-LEVEL_COST = 3.0
-"""The log-likelihood that a further level must earn."""
+PLAIN_COST, SEGMENT_COST = 5.0, 1.0
+"""The log-likelihood by which a model with no wave must win: this much, and for each further
+segment that it needs."""
 
 
 class Fitted(NamedTuple):
     model: Model
     log_likelihood: float
-    levels_in_use: int
-    mean_length: float
+    segments: float
     is_wavy: bool
     """Whether its residuals hold a wave."""
 
@@ -37,12 +36,11 @@ class Fitted(NamedTuple):
 def learn(genome: Genome, min_step: float) -> Model:
     """Start by taking small changes for waves, and let the evidence say otherwise."""
     best = _settle(genome, min_step, waves=True)
-    if _is_only_slow(best.model.noise[0]) and best.mean_length > LONG_SEGMENT:
+    if _is_only_slow(best.model.noise[0]):
         # Faint, long segments look just like a slow wave: see if they explain it better.
         plain = _settle(genome, min_step, waves=False)
-        extra_levels = max(plain.levels_in_use - best.levels_in_use, 1)
-        gain = plain.log_likelihood - best.log_likelihood
-        if gain > LEVEL_COST * extra_levels and not plain.is_wavy:
+        cost = PLAIN_COST + SEGMENT_COST * max(plain.segments - best.segments, 0)
+        if plain.log_likelihood > best.log_likelihood + cost and not plain.is_wavy:
             return plain.model
     return best.model
 
@@ -62,9 +60,7 @@ def _settle(genome: Genome, min_step: float, waves: bool) -> Fitted:
         if abs(log_likelihood - before) < SETTLED:
             break
         before = log_likelihood
-    visits = evidence.levels[m.ENTRIES] + evidence.levels[m.STARTS]
-    in_use, length = int(np.count_nonzero(visits > 0.5)), len(genome.profile) / visits.sum()
-    return Fitted(model, log_likelihood, in_use, length, is_wavy)
+    return Fitted(model, log_likelihood, evidence.levels[[m.ENTRIES, m.STARTS]].sum(), is_wavy)
 
 
 def _first_guess(genome: Genome, wave_share: float) -> tuple[lanes.Rows, Floats, Floats]:

@@ -4,9 +4,9 @@ from itertools import groupby, pairwise
 
 import numpy as np
 
-from cnseg.plugin import Context, Floats, Indices, Profile, kernel, noise_sd
+from cnseg.plugin import Context, Floats, Indices, Profile, kernel
 from cnseg_joint.model import Evidence, Model, Posterior
-from cnseg_joint.noise import OWN_NOISE_PROBES
+from cnseg_joint.noise import loudness
 from cnseg_joint.smoother import smooth_windows
 
 WINDOW, MARGIN = 32_768, 1024
@@ -22,7 +22,7 @@ class Genome:
         self.sd = max(profile.weighted_noise, LEAST_NOISE)
         self.low, self.high = _supported_range(profile.values)
         spans = list(pairwise(profile.offsets.tolist()))
-        self.loudness = np.array(context.map(self._loudness, spans, len(profile)))
+        self.loudness = loudness(profile.values, profile.kernel_weights, profile.offsets.copy())
         """Each chromosome's noise variance against the genome's."""
         windows = [window for c, span in enumerate(spans) for window in _windows(c, *span)]
         self._first_windows = np.searchsorted([window[0] for window in windows], range(len(spans)))
@@ -45,14 +45,6 @@ class Genome:
         return sum(log_likelihoods), Evidence(
             np.sum(levels, 0), np.sum(surprises, 0), by_chromosome
         )
-
-    def _loudness(self, span: tuple[int, int]) -> float:
-        size, weights = span[1] - span[0], self.profile.weights
-        if size < OWN_NOISE_PROBES // 4:  # too short to tell
-            return 1.0
-        own = slice(*span)
-        sd = noise_sd(self.profile.values[own], None if weights is None else weights[own])
-        return (max(sd, LEAST_NOISE) / self.sd) ** (2 * size / (size + OWN_NOISE_PROBES))
 
 
 def _windows(chromosome: int, low: int, high: int) -> list[tuple[int, int, int, int, int]]:

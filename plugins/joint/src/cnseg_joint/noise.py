@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from cnseg.plugin import Floats, inline, kernel
+from cnseg.plugin import Floats, Indices, inline, kernel, median_in_place
 from cnseg_joint import model as m
 from cnseg_joint.smoother import student_constant
 
@@ -16,8 +16,36 @@ SLOW_REACH, STRONGEST_SLOW_WAVE = 32.0, 0.04
 """A wave of this reach has at most this SD, in log2. A stronger one would hide lost arms."""
 WAVE_PENALTY = 10.0
 """The χ² that a wave must explain. Adjacent octaves overlap, so this is about 2.5 SDs."""
-OWN_NOISE_PROBES = 2000
-"""A chromosome of this many probes counts as much as the genome towards its own noise."""
+OWN_WAVE_PROBES = 2000
+"""A chromosome of this many probes counts as much as the genome towards its own wave."""
+LOUDNESS_PROBES = 2000
+"""Enough to measure a chromosome's noise on."""
+LOUDNESS_DOUBT = 3.0
+"""Over √n, this is 2.5 standard errors of the logarithm of a median of n differences."""
+QUIETEST, LOUDEST = 0.5, 10.0
+
+
+@kernel
+def loudness(values: Floats, weights: Floats, offsets: Indices) -> Floats:
+    """Each chromosome's noise variance against the genome's: 1 unless it clearly differs."""
+    count = len(offsets) - 1
+    spreads, sizes, steps = np.zeros(count), np.zeros(count), np.empty(LOUDNESS_PROBES)
+    typical = measured = 0.0
+    for c in range(count):
+        low, high, size = offsets[c], offsets[c + 1], 0
+        for i in range(low + 1, high, 1 + (high - low) // LOUDNESS_PROBES):
+            variance = 1 / weights[i] + 1 / weights[i - 1]
+            steps[size] = (values[i] - values[i - 1]) ** 2 / variance
+            size += 1
+        square = median_in_place(steps[:size]) if size else 0.0
+        if square > 0:
+            spreads[c], sizes[c] = math.log(square) / 2, size
+            typical, measured = typical + spreads[c] * (high - low), measured + high - low
+    for c in range(count):
+        excess = spreads[c] - typical / measured if sizes[c] else 0.0
+        clear = max(abs(excess) - LOUDNESS_DOUBT / math.sqrt(max(sizes[c], 1.0)), 0.0)
+        spreads[c] = min(max(math.exp(math.copysign(clear, excess)), QUIETEST), LOUDEST) ** 2
+    return spreads
 
 
 @kernel
@@ -68,7 +96,7 @@ def fit_waves(waves: Floats, loudness: Floats, noise: Floats) -> bool:
             if explained > best:
                 best, fast, slow, fast_variance, slow_variance = explained, a, b, first, second
     for c in range(len(waves)):
-        own = waves[c, 0, m.PAIRS] / (waves[c, 0, m.PAIRS] + OWN_NOISE_PROBES)
+        own = waves[c, 0, m.PAIRS] / (waves[c, 0, m.PAIRS] + OWN_WAVE_PROBES)
         _, first, second = _least_squares(waves[c], shapes[fast], shapes[slow])
         for column, reach, common, local in (
             (m.FAST_VARIANCE, REACHES[fast], fast_variance * loudness[c], first),
