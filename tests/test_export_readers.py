@@ -58,7 +58,7 @@ def test_bedtools_finds_the_first_and_last_base_and_no_other(tmp_path):
 
 def test_cnvkit_reads_cns_and_seg_alike(tmp_path):
     cnvkit = program("cnvkit.py")
-    sample = fit("s", ("chr1", 100 * np.arange(1, 7), [0, 0, 1, 1, -1, 0]), ("chr2", [5], [0]))
+    sample = fit("s", ("chr1", 100 * np.arange(1, 7), [0, 0, 1, 1, -1, 0]), ("chr2", [0], [0]))
     (cns,) = cnseg.export(result(sample), "cns", tmp_path / "s.cns")
     (seg,) = cnseg.export(result(sample), "seg", tmp_path / "s.seg")
     (tmp_path / "theirs").mkdir()

@@ -37,6 +37,11 @@ def test_values_are_centred_unless_they_nearly_are(tmp_path, to, column, shift, 
     assert values == pytest.approx(np.array([-1, 0, 0.5]) + normal, abs=1e-6)
 
 
+def test_seg_starts_at_the_first_base(tmp_path):
+    (seg,) = cnseg.export(result(tumour()), "seg", tmp_path / "x.seg")
+    assert [row[2:4] for row in lines(seg)[1:3]] == [["1", "1"], ["100", "200"]]
+
+
 def test_bed_keeps_names_and_separate_gains(tmp_path):
     assert [" ".join(row) for row in exported(tmp_path, "bed", tumour())] == [
         "chr1 0 1 s 0 . loss -1 1",

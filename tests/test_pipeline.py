@@ -12,10 +12,10 @@ import cnseg
 from cnseg import CnsegError, PluginError
 from cnseg.contracts.reading import ProbeTable
 from cnseg.model.samples import Probes, Profile
-from cnseg.pipeline.clean import tidy, to_profile
+from cnseg.pipeline.clean import Tidier, to_profile
 from cnseg.pipeline.gc import gc_corrected
 from cnseg.plugin import Caller, Merger, Segmentation, Segmenter
-from support import sample_of, steps
+from support import read_segments, sample_of, steps
 
 
 class Exact(Segmenter):
@@ -76,7 +76,8 @@ SPELLINGS = ["X", "10", "chr2", "2"]
 
 def tidied(rows):
     codes, start, values, weights = map(np.array, zip(*rows, strict=True))
-    return tidy(ProbeTable(SPELLINGS, codes, start, start, {"s": values}, {"s": weights}))[0]
+    table = ProbeTable(SPELLINGS, codes, start, start, {"s": values}, {"s": weights})
+    return Tidier().tidy(table)[0]
 
 
 @given(ROWS)
@@ -191,7 +192,13 @@ SAME = {"sex": "female", "reference_sex": "female"}
         ([-0.6], {"reference_sex": "male"}, ["loss"], "unknown"),
         ([0], {"reference_sex": "male"}, ["neutral"], "male"),
         ([-0.5], MALE, ["neutral"], "male"),
-        ([-0.3], MALE, ["gain"], "male"),
+        ([-0.25], MALE, ["neutral"], "male"),
+        ([0.2], {"sex": "female", "reference_sex": "male"}, ["neutral"], "female"),
+        ([0], MALE, ["amplification"], "male"),
+        ([-0.6, -0.6, 0, 0, 0], MALE, ["neutral", "gain"], "male"),
+        ([0, -0.6, -0.6, -0.6, -0.6], {}, ["neutral", "loss"], "unknown"),
+        ([0.6, 0.6, 0.6, 0.6, 0], {}, ["gain", "neutral"], "unknown"),
+        ([0, -0.6, -0.6, -0.6, -0.6], {"sex": "male"}, ["gain", "neutral"], "male"),
         ([-1.0], MALE | {"call": "threshold"}, ["neutral"], "male"),
     ],
 )
@@ -207,12 +214,57 @@ def test_x_is_called_against_what_sex_explains(x, options, calls, sex):
         (-0.8, [2.5], {}, ["neutral"]),
         (-0.8, [2, 2, 2, 1], MALE, ["neutral", "loss"]),
         (0, [-2], {"sex": "male", "reference_sex": "male"}, ["deletion"]),
-        (0, [-4, -1], SAME, ["neutral"] * 2),
-        (0.9, [-4, -1], {"call": "threshold:on=probes"}, ["neutral"] * 2),
+        (0, [-4, -1], SAME, ["neutral"]),
+        (-0.7, [-4, -4, -4, -2], {}, ["neutral"]),
+        (0.9, [-4, -1], {"call": "threshold:on=probes"}, ["neutral"]),
     ],
 )
 def test_y_is_called_only_where_there_is_one(x, y, options, calls):
     assert column(table(X=[x], Y=y), "call", "Y", **options) == calls
+
+
+@pytest.mark.parametrize(
+    ("x", "y", "calls"),
+    [
+        ([0, -0.6, -0.6, -0.6, -0.6], -3, ["neutral", "loss"]),
+        ([0, -0.6, -0.6, -0.6, -0.6], 0, ["neutral", "loss"]),
+        ([0, -0.8, -0.8, -0.8, -0.8], -0.8, ["gain", "neutral"]),
+        ([-0.8, -0.8, 0, 0, 0], 2, ["neutral", "gain"]),
+        ([0, 0.8, 0.8, 0.8, 0.8], -3, ["loss", "neutral"]),
+    ],
+)
+def test_y_tells_which_part_of_x_changed(x, y, calls):
+    assert column(table(X=x, Y=[y]), "call", "X") == calls
+
+
+def test_the_noise_on_a_females_y_is_no_change_in_an_export():
+    assert column(table(X=[0], Y=[-6, -3]), "centred", "Y") == pytest.approx([0])
+
+
+def test_segments_do_not_overlap_across_arms(tmp_path):
+    bands = tmp_path / "bands.txt"
+    bands.write_text("chr1\t0\t250000\tp1\tacen\nchr1\t250000\t2000000\tq1\tacen\n")
+    frame = table().assign(end=lambda f: f.position + 50_000)
+    assert column(frame, "end", "1", cytobands=bands) == [259_999, 1_050_000]
+
+
+class SureOfSome(Segmenter):
+    name: ClassVar[str] = "sure"
+
+    def segment(self, profile, context):
+        if not profile.values.any():
+            return []
+        return Segmentation([5], p_values=[0.01], intervals=[[4, 6]])
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_evidence_for_only_some_samples_is_kept(tmp_path, order):
+    samples = [sample_of(np.zeros(10), name="flat"), sample_of(np.repeat([0, 1], 5), name="step")]
+    found = cnseg.segment(samples[::order], SureOfSome(), merge="none")
+    found.save(tmp_path)
+    for segments in (found.segments, read_segments(tmp_path / "segments.tsv")):
+        known = segments[["sample", "start_p_value", "start_earliest"]].dropna()
+        assert known.to_numpy().tolist() == [["step", 0.01, 5000]]
 
 
 def test_a_stated_centre_moves_calls_but_not_values():

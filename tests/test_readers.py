@@ -122,9 +122,14 @@ def test_a_dataframe_gives_the_same_samples(frame):
 
 
 def test_samples_may_have_the_names_of_annotations():
-    names = ["SD", "MB", "GC", "sample", "Index", "zeros"]
+    names = ["SD", "MB", "GC", "sample", "Index", "Weight", "zeros"]
     table = clean()[["chromosome", "position"]].assign(**dict.fromkeys(names, clean()["007"]))
     assert cnseg.read(table.assign(zeros=0)).names == names
+
+
+def test_initials_that_may_be_an_annotation_get_a_notice(caplog):
+    assert cnseg.read(clean().assign(SD=0.25, t_pval=0.5)).names == NAMES
+    assert "not read as samples: 'SD';" in caplog.text
 
 
 def test_a_large_table_is_whole_across_blocks(tmp_path):
@@ -153,6 +158,9 @@ LINEAR = HEAD + ROWS.replace("\t0.", "\t2.0")
         (HEAD + "1\t5\toops\n" + ROWS, "line 2: 'oops'"),
         (HEAD + ROWS + "1\t5", "line 31: the header has 3 columns, but this row has 2"),
         (HEAD + ROWS + "1\t5\t-999\n", "-999 at 1:5, which is no log ratio"),
+        (HEAD + ROWS + "1\t5\t-99\n", "-99 at 1:5, which is no log ratio"),
+        (HEAD + "1\t1.23E+08\t0.1\n1\t1.23E+08\t0.2\n", "rounded to three digits"),
+        (HEAD + ROWS.replace("\n1\t", "\n\t"), "no chromosome; if cells are merged"),
         (HEAD + "1\t1.25\t0.1\n", "1.25 is not a whole number.*--position-unit"),
         (HEAD + "1\t12.000\t0.1\n", "decimals or a thousands separator"),
         (HEAD + "1\t1e30\t0.1\n", "over the limit"),
@@ -209,6 +217,13 @@ def test_a_stated_scale_becomes_log2(scale, value, log2):
     table = clean()[["chromosome", "position"]].assign(a=float(value))
     assert cnseg.read(table, scale=scale)[0].values == pytest.approx(log2, abs=1e-4)
     assert cnseg.read(table, scale=scale, flip=True)[0].values == pytest.approx(-log2, abs=1e-4)
+
+
+def test_minus_one_among_linear_values_is_missing():
+    table = clean()[["chromosome", "position"]].assign(a=np.tile([1.0, 1.0, -1.0], 20))
+    with pytest.raises(CnsegError, match="--scale"):
+        cnseg.read(table)
+    np.testing.assert_array_equal(cnseg.read(table, scale="ratio")[0].values[:3], [0, 0, np.nan])
 
 
 def test_rows_without_a_place_are_left_out_with_a_notice(tmp_path, caplog):

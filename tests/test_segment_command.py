@@ -1,6 +1,7 @@
 """`cnseg segment` writes a whole result or leaves the earlier one alone."""
 
 import errno
+import os
 import signal
 import subprocess
 import sys
@@ -51,7 +52,8 @@ def test_files_hold_the_names_as_read_and_what_the_library_gives(earlier, table)
     [
         (["absent.csv"], "absent.csv: no such file"),
         (["words.csv"], "words.csv: found no column of log ratios"),
-        (["absent.csv", "words.csv"], "nothing was segmented"),
+        (["copy.csv", "absent.csv"], "absent.csv: no such file"),
+        (["empty.csv", "words.csv"], "nothing was segmented"),
         (["t.csv", "copy.csv"], "two samples are named '007', in {0}/t.csv and {0}/copy.csv"),
         (["t.csv", "--method", "cbss"], "Did you mean 'cbs'?"),
         (["t.csv", "--method", "cbs:alhpa=0.1"], "Did you mean 'alpha'?"),
@@ -65,12 +67,31 @@ def test_bad_input_gets_one_message_and_changes_nothing(
 ):
     monkeypatch.chdir(table.parent)
     table.with_name("words.csv").write_text("chr,pos,gene\n1,5,TP53\n")
+    table.with_name("empty.csv").touch()
     table.with_name("copy.csv").write_bytes(table.read_bytes())
     before = contents(earlier)
     status, _, error = cli("segment", *QUICK, *arguments, "-o", earlier)
     assert (status, error.count("cnseg: error")) == (2, 1)
     assert message.format(table.parent) in error
     assert contents(earlier) == before
+
+
+def test_a_rerun_into_the_inputs_folder_does_not_read_its_own_result(cli, table):
+    for _ in range(2):
+        assert cli("segment", table.parent, *QUICK, "-o", table.parent)[0] == 0
+    assert cnseg.open_result(table.parent).names == NAMES
+
+
+def test_a_folder_that_cannot_be_made_is_named(cli, table):
+    status, _, error = cli("segment", table, *QUICK, "-o", table / "out")
+    assert (status, "t.csv/out: it cannot be written to" in error) == (2, True)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="needs file names of any bytes")
+def test_a_result_may_lie_in_a_folder_whose_name_is_not_utf8(table, tmp_path):
+    folder = tmp_path / os.fsdecode(b"r\xe9sultat")
+    cnseg.segment(cnseg.read(table), "cbs").save(folder, report=False)
+    assert cnseg.open_result(folder).names == NAMES
 
 
 def test_a_full_disk_leaves_the_earlier_result(cli, earlier, table, monkeypatch):

@@ -7,13 +7,11 @@ from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-import numpy as np
-
 from cnseg.errors import CnsegError, suggestion
 from cnseg.model.segments import Fit
 from cnseg.results.folder import read_record, result_folder
 from cnseg.results.qc import qc_row
-from cnseg.results.segments import segment_columns
+from cnseg.results.segments import segment_columns, stacked
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -33,8 +31,7 @@ class Result:
         """The table of `segments.tsv`."""
         import pandas as pd
 
-        parts = [segment_columns(fit) for fit in self.fits]
-        table = pd.DataFrame({key: np.concatenate([p[key] for p in parts]) for key in parts[0]})
+        table = pd.DataFrame(stacked(map(segment_columns, self.fits)))
         whole = table.columns.intersection(["copy_number", "start_earliest", "start_latest"])
         return table.astype(dict.fromkeys(whole, "Int64")) if len(whole) else table
 
@@ -50,10 +47,14 @@ class Result:
         """The samples' names. Stored fits give them without being read."""
         return getattr(self.fits, "names", None) or [fit.name for fit in self.fits]
 
-    def __getitem__(self, sample: str) -> Fit:
+    def index(self, sample: str) -> int:
+        """A sample's place in `fits`."""
         if sample not in self.names:
             raise CnsegError(f"no sample is named '{sample}'. {suggestion(sample, self.names)}")
-        return self.fits[self.names.index(sample)]
+        return self.names.index(sample)
+
+    def __getitem__(self, sample: str) -> Fit:
+        return self.fits[self.index(sample)]
 
     def save(self, folder: str | PathLike[str], report: bool = True) -> None:
         """Write the folder that `cnseg segment` writes."""

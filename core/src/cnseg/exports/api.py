@@ -7,7 +7,7 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
-from cnseg.errors import CnsegError, suggestion
+from cnseg.errors import CnsegError
 from cnseg.exports import bed, gistic, seg, tables, vcf
 from cnseg.exports.files import Request
 from cnseg.jobs.base import Display
@@ -44,10 +44,7 @@ def export(
 def write_export(source: Result | Path, options: ExportOptions, display: Display) -> list[Path]:
     """Its files appear together, once all are whole."""
     result = source if isinstance(source, Result) else open_result(source)
-    wanted = set(options.sample or result.names)
-    for name in sorted(wanted.difference(result.names)):
-        raise CnsegError(f"no sample is named '{name}'. {suggestion(name, result.names)}")
-    chosen = [index for index, name in enumerate(result.names) if name in wanted]
+    chosen = sorted(set(map(result.index, options.sample))) or range(len(result.fits))
     inputs = [path for path in (options.genes, options.cytobands) if path]
     if isinstance(source, Path):
         record = read_record(source)

@@ -55,7 +55,7 @@ def write_cns(request: Request) -> None:
             "probes": columns["probes"],
             "weight": np.add.reduceat(fit.profile.kernel_weights, fit.segments.bounds[:-1]),
         }
-        if fit.copy_number is not None and not np.isnan(fit.copy_number).all():
+        if fit.copy_number is not None:
             table["cn"] = total_copies(fit, columns).round()  # CNVkit takes no missing value
         write_table(request.stage(path_for(fit.name)), table)
 

@@ -11,7 +11,7 @@ from cnseg.model.chromosomes import bare_name, natural_order, standard_names
 from cnseg.model.samples import Probes
 from cnseg.model.segments import Fit
 from cnseg.pipeline.copies import normal_copies
-from cnseg.results.segments import segment_columns
+from cnseg.results.segments import half_open, segment_columns
 
 ALREADY_CENTRED = 0.05
 """A baseline this close to zero is left alone: the shift would be mostly noise."""
@@ -31,19 +31,7 @@ def export_columns(fit: Fit) -> Columns:
     columns["value"] = columns["log2"] - np.where(np.abs(neutral) > ALREADY_CENTRED, neutral, 0)
     blocks = probes.chromosome_of(fit.segments.bounds[:-1])
     columns["standard"] = np.array(probes.standard_names, dtype=object)[blocks]
-
-    # A long probe may reach into the next arm.
-    start, end, names = columns["start"], columns["end"], columns["chromosome"]
-    continues = names[1:] == names[:-1]
-    end[:-1][continues] = np.minimum(end[:-1], start[1:] - 1)[continues]
-    # Position 0 has no 0-based twin. Leaving room for one base in each earlier segment keeps
-    # every interval inside the chromosome, not empty, and clear of its neighbours.
-    index = np.arange(len(start))
-    earlier = index - np.maximum.accumulate(np.where(np.append(False, continues), 0, index))
-    columns["start0"], columns["end0"] = (
-        np.maximum(start - 1, earlier),
-        np.maximum(end, earlier + 1),
-    )
+    columns["start0"], columns["end0"] = half_open(columns)
     return columns
 
 

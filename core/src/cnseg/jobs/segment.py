@@ -31,15 +31,18 @@ class SegmentJob(ReadOptions, PipelineOptions, Job):
     """Write report.html."""
 
     def run(self, display: Display) -> "Result":
+        from cnseg.readers.files import input_files
         from cnseg.report.segment_page import write_segment_report
         from cnseg.result import open_result
-        from cnseg.results.folder import result_folder
+        from cnseg.results.folder import earlier_files, result_folder
         from cnseg.results.store import STORE, StoredFits
         from cnseg.results.write import write_fits
         from cnseg.workers import start_workers
 
         pipeline = self.pipeline()
-        files, side_files = self._files()
+        side_files = [*self.side_files, *filter(None, [self.snp_map])]
+        replaced = [self.output / name for name in earlier_files(self.output, self.command)]
+        files = input_files(self.inputs, [*side_files, *replaced])
         batch = _Batch(self, files)
         recorded = [path for path in (*files, *side_files) if os.access(path, os.R_OK)]
         parameters = {m.kind: {"name": m.name, **m.model_dump()} for m in pipeline.methods}
@@ -59,17 +62,6 @@ class SegmentJob(ReadOptions, PipelineOptions, Job):
         if batch.failures:
             raise batch.error("the other results are kept, but")
         return result
-
-    def _files(self) -> tuple[list[Path], list[Path]]:
-        """The files of log ratios, and those that options name, which may lie among them."""
-        from cnseg.readers.files import input_files
-
-        side_files = [*self.side_files, *filter(None, [self.snp_map])]
-        aside = {path.resolve() for path in side_files}
-        files = [path for path in input_files(self.inputs) if path.resolve() not in aside]
-        if not files:
-            raise CnsegError("the inputs hold no file of log ratios")
-        return files, side_files
 
 
 @dataclass

@@ -54,10 +54,6 @@ class Tidier:
         ]
 
 
-def tidy(table: ProbeTable) -> list[Sample]:
-    return Tidier().tidy(table)
-
-
 def _same_rows(a: ProbeTable, b: ProbeTable) -> bool:
     if list(a.chromosomes) != list(b.chromosomes) or (a.gc is None) != (b.gc is None):
         return False

@@ -11,11 +11,11 @@ from cnseg.contracts.method import Method
 from cnseg.contracts.results import checked_calls, checked_numbers, checked_segments
 from cnseg.contracts.segmentation import DEFAULT_SEED, Caller, Context, Merger, Segmenter
 from cnseg.errors import CnsegError
-from cnseg.model.arrays import Calls, Floats
+from cnseg.model.arrays import Calls
 from cnseg.model.samples import Profile, Sample
 from cnseg.model.segments import Baseline, Call, Fit, Segments
 from cnseg.pipeline.arms import Arms
-from cnseg.pipeline.baseline import find_baseline, segments_on
+from cnseg.pipeline.baseline import find_baseline, lacking_y, segments_on
 from cnseg.pipeline.clean import to_profile
 from cnseg.pipeline.combine import Combined
 from cnseg.pipeline.copies import copy_numbers
@@ -91,10 +91,15 @@ class Pipeline:
         """Centre, call and filter."""
         facts = self.sheet.get(sample.name, self.facts)
         baseline = find_baseline(profile, segments, facts)
+        if y := lacking_y(profile.probes, segments, baseline):
+            levels = segments.levels.copy()
+            levels[y] = baseline.neutral[y]
+            whole = segments.merged(profile, levels)
+            segments, baseline = whole, _on(baseline, segments, whole)
         with blaming(self.caller):
             result = self.caller.call(profile, segments, baseline)
             calls = checked_calls(result, len(segments), len(profile))
-        if baseline.sex == "female" and (y := segments_on(profile.probes, segments, "Y")):
+        if y and (y := segments_on(profile.probes, segments, "Y")):
             per_probe = len(calls) != len(segments)
             calls[slice(*segments.bounds[[y.start, y.stop]]) if per_probe else y] = Call.NEUTRAL
         called = segments
@@ -106,16 +111,10 @@ class Pipeline:
             )
         baseline = _on(baseline, segments, called)
         masked = len(sample.values) - len(profile)
-        copies = self._copies(profile, called, baseline, facts)
-        return Fit(sample.name, profile, called, baseline, calls, masked, copies)
-
-    def _copies(
-        self, profile: Profile, segments: Segments, baseline: Baseline, facts: SampleFacts
-    ) -> Floats | None:
+        copies = None
         if facts.purity and facts.ploidy:
-            return copy_numbers(profile, segments, baseline, facts.purity, facts.ploidy)
-        others_have = any(other.purity for other in self.sheet.values())
-        return np.full(len(segments), np.nan) if others_have else None
+            copies = copy_numbers(profile, called, baseline, facts.purity, facts.ploidy)
+        return Fit(sample.name, profile, called, baseline, calls, masked, copies)
 
 
 def create_segmenter(method: str | Segmenter) -> Segmenter:

@@ -39,7 +39,7 @@ def read(source: "AnyPath | Iterable[AnyPath] | pd.DataFrame", **options: Any) -
     paths = list(given) if isinstance(given, Iterable) else []
     if not paths or not all(isinstance(path, str | os.PathLike) for path in paths):
         raise CnsegError("read() takes a path, a list of paths or a DataFrame")
-    files = input_files(Path(os.path.expanduser(path)) for path in paths)
+    files = input_files([Path(os.path.expanduser(path)) for path in paths], [settings.snp_map])
     return Cohort(list(read_samples(files, settings)))
 
 
@@ -58,8 +58,6 @@ def read_samples(
     tidier = Tidier()
     file_of = {} if file_of is None else file_of
     for path in files:
-        if options.snp_map and path.resolve() == options.snp_map.resolve():
-            continue
         try:
             samples = _read_file(path, chosen, options, tidier)
         except CnsegError as error:

@@ -17,8 +17,11 @@ _ZIP = b"PK\x03\x04"
 _LITTER = ("thumbs.db", "desktop.ini")
 
 
-def input_files(paths: Iterable[Path]) -> list[Path]:
-    """Each file once, with a folder standing for the files directly in it, but hidden ones."""
+def input_files(paths: Iterable[Path], aside: Iterable[Path | None] = ()) -> list[Path]:
+    """Each file once, with a folder standing for the files directly in it, but hidden ones.
+
+    `aside` are files that options name, such as a sample sheet, which may lie among the inputs.
+    """
     files = []
     for path in paths:
         if path.is_dir():
@@ -26,9 +29,19 @@ def input_files(paths: Iterable[Path]) -> list[Path]:
             if not inside:
                 raise CnsegError(f"{path}: the folder holds no file")
             files += inside
-        else:
+        elif path.exists():
             files.append(path)
-    return list(dict.fromkeys(files))
+        else:
+            raise _no_such_file(path)
+    skipped = {path.resolve() for path in aside if path}
+    if not (files := [path for path in dict.fromkeys(files) if path.resolve() not in skipped]):
+        raise CnsegError("the inputs hold no file of log ratios")
+    return files
+
+
+def _no_such_file(path: Path) -> CnsegError:
+    hint = suggestion(path.name, os.listdir(path.parent) if path.parent.is_dir() else [])
+    return CnsegError(f"{path}: no such file" + (f". {hint}" if hint.startswith("Did") else ""))
 
 
 def _is_data(path: Path) -> bool:
@@ -47,10 +60,7 @@ def sources(path: Path) -> Iterator[Source]:
             with open(path, "rb") as stream:
                 source = Source(path, _drained(path, stream))
     except FileNotFoundError:
-        beside = os.listdir(path.parent) if path.parent.is_dir() else []
-        hint = suggestion(path.name, beside)
-        hint = f". {hint}" if hint.startswith("Did") else ""
-        raise CnsegError(f"{path}: no such file{hint}") from None
+        raise _no_such_file(path) from None
     except OSError as error:
         raise CnsegError(f"{path}: it cannot be read: {error.strerror}") from None
     if not source.magic:

@@ -48,7 +48,7 @@ _ANNOTATIONS = {
     *("intensityonly", "gentrainscore", "gcscore"),
     *("rmask", "spread", "flag", "quality", "pvalue", "sd", "se", "error", "call", "cm"),
 }
-_MEASURES = ("baf", "freq", "depth", "pvalue", "mappability")
+_MEASURES = ("baf", "freq", "depth", "pvalue", "pval", "mappability")
 """Endings, as in `tumour_baf`."""
 _SEGMENT_COLUMNS = ({"nummark", "segmean"}, {"numprobes", "segmentmean"}, {"probes", "log2"})
 _NUMBER_AND_MORE = re.compile(r"\(?-?\d+[.,]\d+[ )%]")
@@ -110,7 +110,8 @@ def find_layout(grid: Grid, options: ReadOptions, needs_positions: bool = True) 
     keys = list(map(key, header))
     if not options.value_column and any(names <= set(keys) for names in _SEGMENT_COLUMNS):
         raise grid.error("it holds segments, and not the probes that they were found in")
-    for role, is_sample in (("sample", _are_ratios), ("gc", _has_negative_ratios)):
+    signs = {"sample": _are_ratios, "gc": _has_negative_ratios, "weight": _has_negative_ratios}
+    for role, is_sample in signs.items():
         if role in roles and role not in _stated(options) and is_sample(grid, roles[role]):
             del roles[role]  # a sample that has the role's name
 
@@ -121,7 +122,7 @@ def find_layout(grid: Grid, options: ReadOptions, needs_positions: bool = True) 
     if len({*columns, *taken}) < len(columns) + len(roles):
         raise grid.error("the column options give one column two roles")
     if "sample" in roles and len(columns) > 1:
-        listed = ", ".join(f"'{header[i]}'" for i in columns[:8])
+        listed = _listed(grid, columns[:8])
         raise grid.error(f"any of {listed} could hold the values; choose with --value-column")
     values = {i: _sample_name(grid, i, alone=len(columns) == 1) for i in columns}
     _refuse_twins(grid, [*values.values()], "sample")
@@ -155,13 +156,21 @@ def _value_columns(grid: Grid, keys: list[str], free: list[int]) -> list[int]:
     columns = [i for i in free if keys[i] in _LOG_RATIOS] or _without_counts(grid, numeric)
     if not columns and "sample" in keys and keys.index("sample") in free:
         columns = [keys.index("sample")]
-    left_out = ", ".join(f"'{header[i]}'" for i in numeric if header[i] and i not in columns)
+    left_out = [i for i in numeric if header[i] and i not in columns]
     if not columns:
-        whole = f": {left_out} holds counts or an index" if left_out else ""
+        whole = f": {_listed(grid, left_out)} holds counts or an index" if left_out else ""
         raise grid.error(f"found no column of log ratios{whole}; name one with --value-column")
+    # SD or MB may be the initials of a sample whose first values happen not to be negative.
+    short = [i for i in free if len(keys[i]) == 2 and i not in numeric and i not in columns]
+    left_out += [i for i in short if _is_numeric(grid, i) and not _whole_numbers(grid, i)]
     if left_out:
-        logger.warning("%s", grid.error(f"not read as samples: {left_out}; see --value-column"))
+        notice = f"not read as samples: {_listed(grid, left_out)}; see --value-column"
+        logger.warning("%s", grid.error(notice))
     return columns
+
+
+def _listed(grid: Grid, columns: list[int]) -> str:
+    return ", ".join(f"'{grid.header[i]}'" for i in columns)
 
 
 def _is_numeric(grid: Grid, column: int) -> bool:

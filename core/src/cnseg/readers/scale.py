@@ -9,14 +9,18 @@ from cnseg.contracts.reading import ProbeTable, ReadOptions, Scale
 from cnseg.errors import CnsegError
 from cnseg.model.arrays import Floats, median
 
-MAX_LOG2 = 100.0
-"""Beyond this a value is a code for missing, such as −999, or no ratio at all."""
+MAX_LOG2 = 50.0
+"""Beyond this a value is a code for missing, such as −99, or no ratio at all."""
 LEAST_RATIO = 2.0**-6
 """Stands in for a ratio of zero, so that a homozygous deletion is not masked."""
+NO_RATIO = -1
+"""Among linear values, a code for missing, as in Control-FREEC's."""
 _LOG2_OF_BASE = {"log10": np.log2(10), "ln": np.log2(np.e)}
 _NORMAL = {"ratio": 1.0, "copies": 2.0}
 _LEAST_LINEAR_CENTRE = 0.7
 _MOST_NEGATIVE = 0.02
+_MOST_BELOW_ZERO = 0.2
+"""Of values that are said to be linear. Noise takes a deletion's below zero."""
 _LEAST_TO_JUDGE = 10
 _VALUES_LOOKED_AT = 1000
 
@@ -24,9 +28,9 @@ _VALUES_LOOKED_AT = 1000
 def linear_centre(values: Floats) -> float | None:
     """The median of values that are plainly no log ratios: positive, and near 1 or above."""
     few = values[:: len(values) // _VALUES_LOOKED_AT + 1]
-    if np.count_nonzero(few < 0) > _MOST_NEGATIVE * len(few):
+    if np.count_nonzero((few < 0) & (few != NO_RATIO)) > _MOST_NEGATIVE * len(few):
         return None
-    known = values[np.isfinite(values)]
+    known = values[np.isfinite(values) & (values != NO_RATIO)]
     if len(known) < _LEAST_TO_JUDGE or np.count_nonzero(known < 0) > _MOST_NEGATIVE * len(known):
         return None
     return centre if (centre := median(known)) >= _LEAST_LINEAR_CENTRE else None
@@ -44,7 +48,7 @@ def in_log2(
                 f"the values of '{name}' are positive and around {centre:.3g}, so they are no log "
                 "ratios. Say what they are: --scale ratio (1 is normal), copies (2 is) or log2"
             )
-        if scale in _NORMAL and np.count_nonzero(values < 0) > 0.2 * len(values):
+        if scale in _NORMAL and ((values < 0) & (values != NO_RATIO)).mean() > _MOST_BELOW_ZERO:
             raise error(f"many values of '{name}' are negative, so their scale is not '{scale}'")
         values = _converted(values, scale)
         if np.fmax.reduce(values) > MAX_LOG2 or np.fmin.reduce(values) < -MAX_LOG2:
@@ -64,5 +68,6 @@ def _converted(values: Floats, scale: Scale | None) -> Floats:
         with np.errstate(over="ignore"):
             return values * _LOG2_OF_BASE[scale]
     if scale in _NORMAL:
-        return np.log2(np.maximum(values / _NORMAL[scale], LEAST_RATIO))
+        ratios = np.where(values == NO_RATIO, np.nan, values / _NORMAL[scale])
+        return np.log2(np.maximum(ratios, LEAST_RATIO))
     return values

@@ -27,6 +27,7 @@ _KINDS = {"chromosome": Kind.LABEL, "sample": Kind.LABEL, "start": Kind.POSITION
 _KINDS |= {"end": Kind.POSITION, "name": Kind.LABEL}
 _NUMBER_AS_FLOAT = re.compile(r"\d{1,3}\.0+|\d(\.\d{1,9})?[eE]\+0[01]")
 _THOUSANDS_OR_DECIMALS = re.compile(r"[1-9]\d{0,2}[.,]\d{3}")
+_THREE_DIGITS = re.compile(r"\d[.,]\d\dE\+\d\d")
 _LEAST_MIDPOINT = 10_000
 _REPEATS_OF_A_LONG_TABLE = 1.5
 
@@ -85,6 +86,7 @@ def assemble(
     columns = _placed(grid, layout, columns | {"chromosome": Labels(names, chromosome.codes)})
     if layout.unit == 1 and columns["start"].dtype.kind == "f" and "start" in layout.roles:
         _refuse_if_thousands(grid, layout.roles["start"], columns["start"])
+        _refuse_if_rounded(grid, layout.roles["start"], columns)
     start = columns["start"] = _whole(grid, columns["start"], layout.unit, layout.zero_based)
     columns["end"] = _ends(grid, layout, columns) if "end" in columns else start
     for suspect in layout.maybe_samples:
@@ -130,6 +132,16 @@ def _refuse_if_thousands(grid: Grid, column: int, start: Any) -> None:
         )
 
 
+def _refuse_if_rounded(grid: Grid, column: int, columns: Loaded) -> None:
+    """A spreadsheet saves what it shows, and probes whose positions then agree would become one."""
+    cells = grid.first_cells(column)
+    if all(map(_THREE_DIGITS.fullmatch, cells)) and not np.diff(columns["start"]).all():
+        raise grid.error(
+            f"positions such as {cells[0]} are rounded to three digits; format the column as whole "
+            "numbers and save it again"
+        )
+
+
 def _groups(samples: Labels) -> Iterator[tuple[str, Indices]]:
     """Each sample's rows, in order of first appearance."""
     narrow = samples.codes.astype(np.min_scalar_type(len(samples.names)))  # sorts by radix
@@ -149,6 +161,11 @@ def _placed(grid: Grid, layout: Layout, columns: Loaded) -> Loaded:
     if not keep.any():
         raise grid.error("no row has both a chromosome and a position")
     lost = np.any([np.isfinite(columns[i][~keep]) for i in layout.values], axis=0).sum()
+    if (~keep & (start > 0)).mean() > 0.5:
+        raise grid.error(
+            "most rows have a position but no chromosome; if cells are merged, or a chromosome is "
+            "named only once, fill it in on every row"
+        )
     if lost:
         logger.warning("%s", grid.error(f"left out {lost:,} rows with no chromosome or position"))
     return {role: column[keep] for role, column in columns.items()}

@@ -8,7 +8,7 @@ import numpy as np
 from cnseg.model.arrays import Columns, Indices
 from cnseg.model.segments import Call, Fit
 from cnseg.report.genome import GenomeAxis, Region, extents
-from cnseg.results.segments import segment_columns
+from cnseg.results.segments import segment_columns, stacked
 
 _ALWAYS = ("start", "end", "probes", "log2", "level")
 DETAILS = ("copy_number", "start_p_value", "start_probability", "start_earliest", "start_latest")
@@ -75,10 +75,7 @@ class Overview:
             chromosome = places[track.segments["chromosome"]]
             sample = np.full(len(chromosome), row)
             parts.append(track.segments | {"chromosome": chromosome, "sample": sample})
-        segments = {
-            key: np.concatenate([p.get(key, np.full(len(p["call"]), np.nan)) for p in parts])
-            for key in dict.fromkeys(key for part in parts for key in part)
-        }
+        segments = stacked(parts)
         shifts = np.array(list(axis.shifts.values()))[segments["chromosome"]]
         segments["left"] += shifts
         segments["right"] += shifts

@@ -28,7 +28,7 @@ def result_folder(
     versions, the inputs' checksums, and `details` as they stand when the block ends.
     """
     inputs = list(inputs)
-    earlier = _earlier_files(folder, config["command"])
+    earlier = earlier_files(folder, config["command"])
     prefix = f"{_STAGING_PREFIX}{config['command']}-"
     with _staging(folder, prefix) as staging:
         yield staging
@@ -44,7 +44,7 @@ def result_folder(
         }
         text = json.dumps(record, indent=2, ensure_ascii=False, default=str)
         (staging / RECORD).write_text(text + "\n", encoding="utf-8", errors="backslashreplace")
-        for name in (RECORD, *earlier):
+        for name in earlier:
             (folder / name).unlink(missing_ok=True)
         for name in (*files, RECORD):
             (staging / name).replace(folder / name)
@@ -88,8 +88,8 @@ def refuse_to_replace(inputs: Iterable[Path], outputs: Iterable[Path]) -> None:
         raise CnsegError(f"{path} is an input, and the result would replace it; write elsewhere")
 
 
-def _earlier_files(folder: Path, command: str) -> list[str]:
-    """The files of the result that this run replaces."""
+def earlier_files(folder: Path, command: str) -> list[str]:
+    """The files of the result that this run replaces, `run.json` first."""
     if folder.exists() and not folder.is_dir():
         raise CnsegError(f"{folder} is a file, and the result needs a folder")
     if not (folder / RECORD).exists():
@@ -97,15 +97,18 @@ def _earlier_files(folder: Path, command: str) -> list[str]:
     record = read_record(folder)
     if (other := record["config"]["command"]) != command:
         raise CnsegError(f"{folder} holds the result of `cnseg {other}`; choose another folder")
-    return [Path(str(name)).name for name in record["files"]]
+    return [RECORD, *(Path(str(name)).name for name in record["files"])]
 
 
 @contextmanager
 def _staging(folder: Path, prefix: str = _STAGING_PREFIX) -> Iterator[Path]:
     """A hidden folder inside `folder`, where a rename cannot cross file systems."""
     created = [path for path in (folder, *folder.parents) if not path.exists()]
-    folder.mkdir(parents=True, exist_ok=True)
-    staging = Path(tempfile.mkdtemp(prefix=prefix, dir=folder))
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        staging = Path(tempfile.mkdtemp(prefix=prefix, dir=folder))
+    except OSError as error:
+        raise CnsegError(f"{folder}: it cannot be written to: {error.strerror}") from None
     try:
         yield staging
     finally:

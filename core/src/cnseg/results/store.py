@@ -4,6 +4,7 @@ Each sample is one row group of probes. Its segments are in the file's metadata.
 """
 
 import json
+import os
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, overload
@@ -35,8 +36,9 @@ _SCHEMA = pa.schema(
 class FitWriter:
     def __init__(self, path: Path) -> None:
         self._summaries: list[str] = []
+        self._file = pa.OSFile(os.fsencode(path), "wb")  # pyarrow takes text to be UTF-8
         self._writer = pq.ParquetWriter(
-            path,
+            self._file,
             _SCHEMA,
             use_dictionary=["sample", "chromosome"],
             column_encoding={"start": "DELTA_BINARY_PACKED", "end": "DELTA_BINARY_PACKED"},
@@ -64,6 +66,7 @@ class FitWriter:
     def close(self) -> None:
         self._writer.add_key_value_metadata({_FITS_KEY: "\n".join(self._summaries)})
         self._writer.close()
+        self._file.close()
 
 
 # Both build on buffers because `pa.array` imports pandas, which takes longer than a small run.
@@ -105,7 +108,7 @@ class StoredFits(Sequence[Fit]):
 
     def __init__(self, path: Path) -> None:
         try:
-            self._file = pq.ParquetFile(path, pre_buffer=False)
+            self._file = pq.ParquetFile(pa.OSFile(os.fsencode(path)), pre_buffer=False)
             self._summaries = self._file.metadata.metadata[_FITS_KEY.encode()].splitlines()
         except (pa.ArrowInvalid, KeyError, TypeError):
             raise CnsegError(f"{path} is damaged; run `cnseg segment` again") from None
