@@ -208,6 +208,23 @@ def test_instability_and_frequencies_compare_the_groups():
     assert found.frequencies.iloc[30, 3:].tolist() == [1, 0, 0, 0]
 
 
+def test_unmerged_levels_are_not_put_to_the_level_rule():
+    values, _, classes = two_classes()
+    for merge in ("none", "auto"):
+        result = cnseg.segment(cohort_of(values), "cbs", merge=merge)
+        for source in (cohort_of(values), result):
+            found = cnseg.associate(source, classes, method="cbs", merge=merge)
+            assert ("altered_level" in found.samples) == (merge == "auto")
+
+
+def test_samples_that_the_sample_sheet_lacks_are_named(tmp_path, caplog):
+    values, _, classes = two_classes()
+    rows = [f"{name},female" for name in classes if name != "s03"]
+    (tmp_path / "sheet.csv").write_text("\n".join(["sample,sex", *rows]))
+    cnseg.associate(cohort_of(values), classes, method="cbs", sample_sheet=tmp_path / "sheet.csv")
+    assert caplog.messages == ["the sample sheet does not list 's03'"]
+
+
 def test_a_result_is_used_as_it_stands():
     values, _, classes = two_classes(missing=0.05)
     result = cnseg.segment(cohort_of(values), "cbs", merge="none")

@@ -59,6 +59,11 @@ def test_methods_and_replicates_before_and_after_the_filter(results):
     assert calls[["probes", "kept"]].to_numpy().tolist() == [[40, True], [2, False], [10, True]]
 
 
+def test_letter_case_does_not_part_an_individual(results):
+    found = cnseg.concordance(results, REPLICATES | {"a2": "a"})
+    assert found.pairs.equals(cnseg.concordance(results, REPLICATES).pairs)
+
+
 def test_only_probes_that_both_measured_count():
     first, second = array("a1", (10, 50, 1)), array("a2", (10, 50, 1))
     second.values[20:40] = np.nan

@@ -1,4 +1,6 @@
 import json
+import random
+from contextlib import suppress
 from pathlib import Path
 
 import pandas as pd
@@ -7,7 +9,7 @@ import pytest
 import cnseg
 from cnseg.config import load
 from cnseg.errors import CnsegError
-from cnseg.jobs import COMMANDS
+from cnseg.jobs import COMMANDS, job_type
 
 pytest.importorskip("cnseg_cbs")
 
@@ -112,6 +114,53 @@ def test_a_bad_config_is_refused_before_any_work(cli, tmp_path, line, complaint)
     status, _, error = cli("run", tmp_path / "bad.toml")
     assert (status, complaint in error) == (2, True), error
     assert not (tmp_path / "out").exists()
+
+
+ODD = [
+    *(None, True, 0, -1, 2**70, 1e308, float("nan"), [], {}, [[]], [{}], [None], [[1], 2]),
+    *("", " ", "\0", "~nobody-here", "x" * 5000, "+", ":", "cbs+", "cbs:", "cbs:=", "cbs:alpha"),
+    *("cbs:alpha=,", "cbs:alpha=1e999", "tumour:cohort=\0", "tumour:purity=", "none", "1.2.3kb"),
+    *({"name": 1}, {"name": "cbs", "": {}}, {"name": "germline", "snr": [[], [[1]]]}),
+    {"name": "tumour", "cohort": 3},
+]
+
+
+def test_an_odd_config_or_record_is_loaded_or_refused(study, tmp_path):
+    rng = random.Random(0)
+    drawn = json.loads((tmp_path / "in, put" / "run.json").read_text())
+    usual = {"output": "o", "inputs": "i", "truth": "t", "segments": "s", "suite": "tumour"}
+    usual |= {"phenotypes": "p", "trait": "t"}
+    for _ in range(1500):
+        command = rng.choice(list(COMMANDS))
+        keys = list(job_type(command).model_fields)
+        config = {"command": command, **{key: usual[key] for key in keys if key in usual}}
+        record = drawn | {"config": config}
+        damaged = rng.choice([config, config, config, record])
+        damaged[rng.choice(["command", *keys] if damaged is config else list(record))] = rng.choice(
+            ODD
+        )
+        (tmp_path / "odd.json").write_text(json.dumps(record))
+        with suppress(CnsegError, OSError):
+            load(tmp_path / "odd.json")
+    for _ in range(500):
+        text = bytearray(STUDY.encode())
+        at = rng.randrange(len(text))
+        text[at : at + rng.randrange(4)] = rng.choices(b'[]{}"=,.\n\\0e-\xff', k=rng.randrange(3))
+        study.write_bytes(text)
+        with suppress(CnsegError, OSError):
+            load(study)
+
+
+def test_a_repeat_does_not_go_back_to_the_cluster(cli, study, tmp_path):
+    cnseg.run(study)
+    path = tmp_path / "out" / "run.json"
+    record = json.loads(path.read_text())
+    record["config"]["cluster"] = "gone"
+    path.write_text(json.dumps(record))
+    assert load(path).cluster is None
+    assert load(path, cluster="new").cluster == "new"
+    assert cli("run", path, "--jobs", "1")[0] == 0
+    assert json.loads(path.read_text())["config"]["jobs"] == 1
 
 
 @pytest.mark.parametrize("config", [{}, {"command": "benchmarks"}, {"command": [1]}])

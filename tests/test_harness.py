@@ -66,6 +66,23 @@ def test_a_perfect_method_scores_perfectly_and_beats_a_blind_one():
     assert result.comparisons["p_value"].tolist() == [blind["p_vs_best"]]
 
 
+def test_a_centromere_is_no_breakpoint(tmp_path):
+    # Of two wide gaps, the pipeline splits at the wider alone.
+    position = 1000 * np.arange(1, 301) + np.repeat([0, 10**7, 3 * 10**7], 100)
+    truth = pd.DataFrame({"chromosome": "1", "position": position, "a": 0.0})
+    truth.loc[20:39, "a"] = 1.0
+    files = {"truth": tmp_path / "truth.tsv", "profiles": tmp_path / "profiles.tsv"}
+    truth.to_csv(files["truth"], sep="\t", index=False)
+    truth.assign(a=truth["a"] + position / 1e10).to_csv(files["profiles"], sep="\t", index=False)
+    result = cnseg.benchmark({"name": "files", **files}, Jumps(), **ALONE)
+    assert score(result, "jumps", "errors")["value"] == 0
+
+    segmented = cnseg.segment(cnseg.read(files["profiles"]), Jumps(), merge="none")
+    segmented.save(tmp_path / "out", report=False)
+    assert len(segmented.segments) == 4
+    assert score(cnseg.score(files["truth"], tmp_path / "out"), "out", "errors")["value"] == 0
+
+
 def test_the_command_ranks_everything_installed(cli, tmp_path):
     segmenters, mergers, callers = map(installed().names, (Segmenter, Merger, Caller))
     if not segmenters:

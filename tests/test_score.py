@@ -39,6 +39,15 @@ def test_segments_are_laid_over_the_truth(folder, rows, errors, miscalled):
     assert (scores["errors"], scores["miscalled"]) == (errors, miscalled)
 
 
+def test_a_file_that_lacks_a_sample_is_named(folder, caplog):
+    truth = pd.read_csv(folder / "truth.tsv", sep="\t")
+    truth.assign(b=truth["a"]).to_csv(folder / "truth.tsv", sep="\t", index=False)
+    whole = write(folder, [*EXACT, "b 1 51 60 10 0.5"])[1].rename(folder / "whole.seg")
+    cnseg.score(folder / "truth.tsv", [whole, write(folder, EXACT)[1]])
+    assert "tool.seg lacks 1 of the samples" in caplog.text
+    assert "whole.seg" not in caplog.text
+
+
 def test_the_command_shows_and_writes(cli, folder):
     files = write(folder, EXACT, "By a tool\n\nSample,Chromosome,Start,End,N,Segment_Mean", ",")
     status, output, _ = cli("score", *files, "-o", folder / "out", "--no-report")

@@ -20,17 +20,19 @@ Config = str | PathLike[str] | Mapping[str, Any]
 logger = logging.getLogger(__name__)
 
 
-def run(config: Config, output: str | PathLike[str] | None = None) -> Any:
+def run(config: Config, output: str | PathLike[str] | None = None, **settings: Any) -> Any:
     """Run a config, and return what the library's call for its command would.
 
-    `config` is a TOML file, a `run.json` or its folder, or a mapping. `output` replaces its own.
+    `config` is a TOML file, a `run.json` or its folder, or a mapping. `output` and `settings`,
+    such as `jobs`, replace its own.
     """
-    return load(config, output).run(Display())
+    return load(config, output, **settings).run(Display())
 
 
-def load(config: Config, output: str | PathLike[str] | None = None) -> Job:
+def load(config: Config, output: str | PathLike[str] | None = None, **replaced: Any) -> Job:
     """The validated job. Relative paths in a file are read from that file's folder."""
-    replaced = {} if output is None else {"output": Path(output).expanduser().absolute()}
+    if output is not None:
+        replaced["output"] = Path(output).expanduser().absolute()
     if isinstance(config, Mapping):
         return _job({**config, **replaced}, Path())
     path = Path(config)
@@ -39,6 +41,8 @@ def load(config: Config, output: str | PathLike[str] | None = None) -> Job:
     record = read_record(path) if path.is_dir() or path.suffix.lower() == ".json" else None
     folder = path if path.is_dir() else path.parent
     settings = record["config"] if record else _read_toml(path)
+    if record:
+        settings.pop("cluster", None)  # by now that address is nobody's, or another's
     if record and all((folder / str(name)).exists() for name in record["files"]):
         settings["output"] = folder.absolute()  # a result that was moved is repeated where it is
     try:
@@ -46,7 +50,7 @@ def load(config: Config, output: str | PathLike[str] | None = None) -> Job:
     except CnsegError as error:
         raise CnsegError(f"{path}: {error}") from None
     if record:
-        _tell_changes(record, path, in_place=not replaced)
+        _tell_changes(record, path, in_place=output is None)
     return job
 
 
@@ -68,14 +72,17 @@ def _job(settings: dict[str, Any], folder: Path) -> Job:
 
 def _tell_changes(record: Mapping[str, Any], path: Path, in_place: bool) -> None:
     """A repeat that may give other numbers says so, and does not replace the earlier result."""
+    inputs, versions = record.get("inputs", {}), record.get("versions", {})
+    if not (isinstance(inputs, dict) and isinstance(versions, dict)):
+        raise CnsegError(f"{path} is not a record that cnseg wrote")
     changes = []
-    for name, recorded in record.get("inputs", {}).items():
+    for name, recorded in inputs.items():
         if not Path(name).is_file():
             raise CnsegError(f"{path}: the input {name} is gone")
         if checksum(Path(name)) != recorded:
             changes.append(f"{name} has changed")
     now = installed().versions()
-    for name, version in record.get("versions", {}).items():
+    for name, version in versions.items():
         if now.get(name) != version:
             changes.append(f"{name} was {version} and is {now.get(name, 'not installed')}")
     if changes and in_place:

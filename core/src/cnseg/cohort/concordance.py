@@ -14,12 +14,12 @@ import pandas as pd
 
 from cnseg.cohort.agreement import concordance_of, filtered_calls
 from cnseg.cohort.analysis import Analysis
-from cnseg.cohort.grid import Grid
 from cnseg.cohort.options import ConcordanceOptions
 from cnseg.cohort.sheet import SheetLike, listed, read_sheet
 from cnseg.errors import CnsegError, suggestion
 from cnseg.jobs.base import Display
 from cnseg.model.arrays import Calls, Mask, mad
+from cnseg.model.grid import Grid
 from cnseg.model.samples import MIN_NOISE
 from cnseg.model.segments import Fit
 from cnseg.pipeline.filter import Filter
@@ -169,7 +169,9 @@ def _individuals(
     placed = {}
     if replicates is not None:
         sheet = read_sheet(replicates, column, samples)
-        placed = sheet.by_sample(samples, lambda cell: None if is_missing(cell) else cell)
+        # Of two spellings the first stands. Unlike classes, individuals 1.1 and 1.10 are two.
+        spelled = {cell.casefold(): cell for cell in reversed(sheet.cells) if not is_missing(cell)}
+        placed = sheet.by_sample(samples, lambda cell: spelled.get(cell.casefold()))
         if unplaced := [sample for sample in samples if sample not in placed]:
             logger.warning("%s gives no %s for %s", sheet.origin, column, listed(unplaced))
     individuals = defaultdict(list)

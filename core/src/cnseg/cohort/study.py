@@ -1,5 +1,6 @@
 """Two groups of samples on one set of probes: what association and classification start from."""
 
+import logging
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
@@ -7,19 +8,21 @@ from typing import Any
 
 import numpy as np
 
-from cnseg.cohort.grid import Grid
 from cnseg.cohort.groups import Groups, find_groups
 from cnseg.cohort.options import TraitOptions
-from cnseg.cohort.sheet import SheetLike, read_sheet
+from cnseg.cohort.sheet import SheetLike, listed, read_sheet
 from cnseg.errors import CnsegError
 from cnseg.jobs.base import Display
 from cnseg.model.arrays import Floats
+from cnseg.model.grid import Grid
 from cnseg.model.samples import Probes, Sample
 from cnseg.model.segments import Fit, Segments
 from cnseg.pipeline.arms import Arms
 from cnseg.pipeline.run import Pipeline
 from cnseg.result import Result
 from cnseg.workers import start_workers
+
+logger = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True, eq=False)
@@ -71,7 +74,11 @@ class Study:
 
     @cached_property
     def pipeline(self) -> Pipeline:
-        return self.settings.pipeline(**self.instances)
+        pipeline = self.settings.pipeline(**self.instances)
+        unlisted = [name for name in self.groups.samples if name not in pipeline.sheet]
+        if pipeline.sheet and unlisted:
+            logger.warning("the sample sheet does not list %s", listed(unlisted))
+        return pipeline
 
     @property
     def merges(self) -> bool:
@@ -79,6 +86,10 @@ class Study:
         if isinstance(self.source, Result):
             return False
         return self.pipeline.merger is not None or self.pipeline.segmenter.shares_levels
+
+    @property
+    def has_merged_levels(self) -> bool:
+        return self.settings.merge != "none" if isinstance(self.source, Result) else self.merges
 
     @cached_property
     def grid(self) -> Grid:

@@ -6,7 +6,6 @@ from typing import Any
 
 from cnseg.contracts.evaluation import Suite
 from cnseg.harness.result import Benchmark
-from cnseg.harness.run import run_study
 from cnseg.harness.simulation import Simulation
 from cnseg.harness.specs import Spec, expand, files_of, written
 from cnseg.jobs.base import Display
@@ -36,9 +35,8 @@ def benchmark(
         for key in ("suite", "evaluator")
     }
     folder = None if output is None else Path(output).expanduser().absolute()
-    return run_study(
-        study, settings, config | {"output": folder and str(folder)}, folder, Display()
-    )
+    config["output"] = folder and str(folder)
+    return settings.carry_out(study, config, folder, Display())
 
 
 def _listed(items: Any) -> list[Any]:

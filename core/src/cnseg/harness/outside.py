@@ -9,15 +9,16 @@ from cnseg.contracts.segmentation import Caller
 from cnseg.errors import suggestion
 from cnseg.model.arrays import Calls, Floats, Indices, Mask, segment_means
 from cnseg.model.chromosomes import bare_name
+from cnseg.model.grid import ProbeKeys
 from cnseg.model.samples import Probes, Sample
 from cnseg.model.segments import Baseline, Call, Fit, Segments
 from cnseg.pipeline.clean import to_profile
 from cnseg.pipeline.run import Pipeline
 from cnseg.readers import text
-from cnseg.suites.files import BASES_APART, chromosome_numbers, genome_keys
 
 MAX_MISSING_RUN = 20
 """Without the profiles, a gap between segments of up to so many probes is taken as missing data."""
+_NO_CHROMOSOME = -(2**62)
 _CALLS = {call.name.lower(): call.value for call in Call}
 
 
@@ -61,14 +62,14 @@ class SegmentFile:
     def row_of_each(self, sample: str, probes: Probes) -> Indices:
         """For each probe, the row of the segment that holds its start, or -1."""
         rows = self.rows.get(sample, np.empty(0, np.int64))
-        numbers = chromosome_numbers(probes)
-        spelled = zip(probes.chromosomes, probes.standard_names, strict=True)
-        aliases = {"23": "X", "24": "Y"} | {name: name for name in numbers}
-        aliases |= {bare_name(name): standard for name, standard in spelled}
-        names = [self.chromosome[row] for row in rows.tolist()]
-        shift = {n: numbers.get(aliases.get(bare_name(n), ""), -BASES_APART) for n in set(names)}
-        shifts = np.array([shift[name] for name in names], dtype=np.int64)
-        keys = genome_keys(probes, numbers)
+        keys = ProbeKeys()(probes)
+        origins = (keys - probes.start)[probes.offsets[:-1]].tolist()
+        origin_of = dict(zip(probes.standard_names, origins, strict=True))
+        origin_of |= zip(map(bare_name, probes.chromosomes), origins, strict=True)
+        for number, name in (("23", "X"), ("24", "Y")):
+            origin_of.setdefault(number, origin_of.get(name, _NO_CHROMOSOME))
+        names = (bare_name(self.chromosome[row]) for row in rows.tolist())
+        shifts = np.array([origin_of.get(name, _NO_CHROMOSOME) for name in names], dtype=np.int64)
         first = keys.searchsorted(shifts + self.start[rows])
         last = keys.searchsorted(shifts + self.end[rows], side="right")
         if len(rows) and not (first < last).any():

@@ -16,7 +16,6 @@ from cnseg.harness.scores import SuiteScores
 from cnseg.harness.study import Contest, Study, draw_replicate, known_probes
 from cnseg.harness.trials import Outcome, Task, run_task
 from cnseg.jobs.base import Display
-from cnseg.jobs.benchmark import BenchmarkOptions
 from cnseg.results.folder import result_folder
 from cnseg.workers import Workers, start_workers
 
@@ -28,12 +27,16 @@ Outcomes = dict[tuple[str, int], Outcome]
 
 def run_study(
     study: Study,
-    options: BenchmarkOptions,
     config: Mapping[str, Any],
     output: Path | None,
     display: Display,
+    *,
+    by: Sequence[str],
+    report: bool,
+    jobs: int | None,
+    cluster: str | None,
 ) -> Benchmark:
-    _check_strata(study, options.by)
+    _check_strata(study, by)
     identity = fingerprint(study)
     journal = Journal(output, identity) if output else None
     parameters = {
@@ -45,12 +48,12 @@ def run_study(
     )
     with folder or nullcontext() as staging:
         outcomes = journal.finished() if journal else {}
-        with start_workers(options.jobs, options.cluster) as workers:
+        with start_workers(jobs, cluster) as workers:
             _complete(outcomes, study, identity, workers, journal, display)
         suites = [_gather(outcomes, study, contest) for contest in study.contests]
-        result = Benchmark(suites, config, study, options.by)
+        result = Benchmark(suites, config, study, by)
         if staging:
-            result.write(staging, options.report)
+            result.write(staging, report)
     if journal:
         journal.discard()
     return result

@@ -1,6 +1,7 @@
 """`cnseg score`: outside tools' files through the evaluators."""
 
 import logging
+from collections.abc import Sequence
 from dataclasses import replace
 from math import nan
 from pathlib import Path
@@ -11,15 +12,12 @@ from cnseg.contracts.evaluation import Evaluator, Replicate, Suite
 from cnseg.contracts.segmentation import Caller
 from cnseg.errors import CnsegError
 from cnseg.harness.outside import SegmentFile, in_short_gaps
-from cnseg.harness.result import Benchmark
 from cnseg.harness.scores import SuiteScores
-from cnseg.harness.specs import distinct, expand
-from cnseg.harness.study import Stages, evaluators_for, known_probes
+from cnseg.harness.specs import distinct
+from cnseg.harness.study import Stages, known_probes
 from cnseg.harness.trials import ScoreSheet
-from cnseg.jobs.score import ScoreJob
 from cnseg.model.samples import Sample
 from cnseg.model.segments import Fit
-from cnseg.registry import installed
 from cnseg.suites.files import read_truth, read_with_truth
 
 logger = logging.getLogger(__name__)
@@ -29,44 +27,49 @@ def segment_table(path: Path) -> Path:
     return path / "segments.tsv" if path.is_dir() else path
 
 
-def score_files(job: ScoreJob) -> Benchmark:
-    if job.call and not job.profiles:
-        raise CnsegError("a caller needs the log ratios: give the profiles as well")
-    caller = installed().create(Caller, job.call) if job.call else job.threshold
-    evaluators = evaluators_for(expand(Evaluator, job.evaluator))
-    files = [SegmentFile.read(segment_table(path)) for path in job.segments]
-    if job.profiles:
-        pairs = read_with_truth(job.profiles, job.truth)
+def score_files(
+    truth_table: Path,
+    segments: list[Path],
+    profiles: Path | None,
+    caller: Caller | float,
+    evaluators: Sequence[Evaluator],
+    tolerance: int,
+    seed: int,
+) -> SuiteScores:
+    """A number for `caller` is a threshold on the level, for files that hold no calls."""
+    files = [SegmentFile.read(segment_table(path)) for path in segments]
+    if profiles:
+        pairs = read_with_truth(profiles, truth_table)
     else:  # stand-ins that hold no values, so that no evaluator mistakes the truth for data
-        truths = read_truth(job.truth).values()
+        truths = read_truth(truth_table).values()
         pairs = [(Sample(s.name, s.probes, np.zeros(len(s.values))), s.values) for s in truths]
     for file in files:
         file.check_samples([sample.name for sample, _ in pairs])
     scored = [pair for pair in pairs if any(pair[0].name in file.rows for file in files)]
     if len(scored) < len(pairs):
         logger.warning("%d samples have no segment, and are not scored", len(pairs) - len(scored))
+    for path, file in zip(segments, files, strict=True):
+        if lacking := len(scored) - len(file.rows):
+            logger.warning("%s lacks %d of the samples, which count as unaltered", path, lacking)
 
     outcomes = []
     for index, (sample, truth) in enumerate(scored):
-        if not job.profiles:
+        if not profiles:
             uncovered = np.all(
                 [f.row_of_each(sample.name, sample.probes) < 0 for f in files], axis=0
             )
             sample = replace(sample, values=np.where(in_short_gaps(uncovered), nan, 0))
         if not np.isfinite(sample.values + truth).any():
-            raise CnsegError(f"{job.truth} has no value for the segments of '{sample.name}'")
-        replicate = known_probes(Replicate([sample], [truth], tolerance=job.tolerance))
+            raise CnsegError(f"{truth_table} has no value for the segments of '{sample.name}'")
+        replicate = known_probes(Replicate([sample], [truth], tolerance=tolerance))
         (sample,) = replicate.samples
-        sheet = ScoreSheet(replicate, evaluators, job.seed << 32 | index)
+        sheet = ScoreSheet(replicate, evaluators, seed << 32 | index)
         for file in files:
             rows = file.row_of_each(sample.name, sample.probes)
             sheet.add([file.fit(sample, rows, caller)], nan, _no_refit)
-        outcomes.append(sheet.close(unsegmented=bool(job.profiles)))
-    methods = [Stages(name) for name in _short_names(job.segments)]
-    scores = SuiteScores.gather(
-        job.truth.name, methods, evaluators, outcomes, Suite.headline, job.seed
-    )
-    return Benchmark([scores], job.config)
+        outcomes.append(sheet.close(unsegmented=bool(profiles)))
+    methods = [Stages(name) for name in _short_names(segments)]
+    return SuiteScores.gather(truth_table.name, methods, evaluators, outcomes, Suite.headline, seed)
 
 
 def _short_names(paths: list[Path]) -> list[str]:

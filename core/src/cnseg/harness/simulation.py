@@ -12,11 +12,10 @@ from cnseg.contracts.evaluation import Replicate, Suite
 from cnseg.errors import CnsegError
 from cnseg.harness.study import draw_replicate
 from cnseg.model.arrays import Columns, Floats
-from cnseg.model.chromosomes import natural_order
-from cnseg.model.samples import Cohort, Sample
+from cnseg.model.grid import Grid
+from cnseg.model.samples import Cohort
 from cnseg.results.folder import result_folder
 from cnseg.results.tables import TableWriter, open_text, write_table
-from cnseg.suites.files import BASES_APART, genome_keys
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -87,24 +86,17 @@ class Simulation:
 
     def _wide(self, values: Sequence[Floats]) -> Columns:
         """A row for every position of any sample, and NaN where a sample has no probe."""
-        samples: Sequence[Sample] = self.cohort.samples
-        layouts = {id(sample.probes): sample.probes for sample in samples}
-        spelling = {
-            standard: name
-            for probes in layouts.values()
-            for standard, name in zip(probes.standard_names, probes.chromosomes, strict=True)
+        grid = Grid.covering(sample.probes for sample in self.cohort)
+        size = len(grid.probes)
+        table = {
+            "chromosome": grid.probes.chromosome_names(np.arange(size)),
+            "position": grid.probes.start,
         }
-        order = sorted(spelling, key=natural_order)
-        numbers = {name: i * BASES_APART for i, name in enumerate(order)}
-        keys = {layout: genome_keys(probes, numbers) for layout, probes in layouts.items()}
-        rows = np.unique(np.concatenate(list(keys.values())))
-        names = np.array([spelling[name] for name in order], dtype=object)
-        table = {"chromosome": names[rows // BASES_APART], "position": rows % BASES_APART}
-        for sample, column in zip(samples, values, strict=True):
+        for sample, column in zip(self.cohort, values, strict=True):
             table[sample.name] = column
-            if len(column) < len(rows):
-                table[sample.name] = np.full(len(rows), np.nan)
-                table[sample.name][rows.searchsorted(keys[id(sample.probes)])] = column
+            if len(column) < size:
+                table[sample.name] = np.full(size, np.nan)
+                table[sample.name][grid.columns(sample.probes)] = column
         return table
 
     def save(self, folder: Path, config: Mapping[str, Any], inputs: Sequence[Path]) -> None:

@@ -2,7 +2,7 @@
 
 import zlib
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import product
 from typing import NamedTuple
 
@@ -14,6 +14,7 @@ from cnseg.contracts.segmentation import Caller, Context, Merger, Segmenter
 from cnseg.errors import CnsegError
 from cnseg.harness.specs import expand, labels
 from cnseg.model.samples import Sample
+from cnseg.pipeline.arms import Arms
 from cnseg.pipeline.filter import Filter
 from cnseg.pipeline.guard import blaming
 from cnseg.pipeline.run import DEFAULT_CALLER, Pipeline
@@ -24,6 +25,7 @@ MAX_CONTENDERS = 2000
 MAX_TRIALS = 3_000_000
 UNSEGMENTED = "unsegmented"
 """The row of the raw values."""
+_ALREADY_SPLIT = Arms(gap=0)
 
 
 class Stages(NamedTuple):
@@ -74,7 +76,7 @@ def contenders(
     merger_labels = iter(labels(filter(None, mergers)))
     return {
         Stages(first, second, third, bool(last)): Pipeline(
-            segmenter, merger, caller, filter=last, context=_OneThread(seed)
+            segmenter, merger, caller, filter=last, context=_OneThread(seed), arms=_ALREADY_SPLIT
         )
         for (segmenter, first), (merger, second), (caller, third), last in product(
             zip(segmenters, labels(segmenters), strict=True),
@@ -133,7 +135,10 @@ def draw_replicate(suite: Suite, index: int, seed: int) -> Replicate:
 
 
 def known_probes(replicate: Replicate) -> Replicate:
-    """Without the probes that have no usable value or no truth."""
+    """Without the probes that have no usable value or no truth, and split into arms.
+
+    The truth is then split where the segments must be, and no centromere counts as a breakpoint.
+    """
     samples, truths = [], []
     for sample, given in zip(replicate.samples, replicate.truths, strict=True):
         truth, weights = np.asarray(given, dtype=np.float64), sample.weights
@@ -144,7 +149,7 @@ def known_probes(replicate: Replicate) -> Replicate:
             weights = None if weights is None else weights[keep]
             sample = Sample(sample.name, sample.probes.select(keep), sample.values[keep], weights)
             truth = truth[keep]
-        samples.append(sample)
+        samples.append(replace(sample, probes=Arms().split(sample.probes)))
         truths.append(truth)
     strata = {str(key): str(value) for key, value in replicate.strata.items()}
     return Replicate(samples, truths, strata, replicate.extras, replicate.tolerance)

@@ -1,4 +1,5 @@
 from collections.abc import Sequence
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, ClassVar
 
 from pydantic import Field, ValidationInfo, field_validator
@@ -101,6 +102,14 @@ class BenchmarkOptions(RunOptions):
         }
         return {"command": BenchmarkJob.command, **self.model_dump(mode="json"), **lists}
 
+    def carry_out(
+        self, study: Study, config: dict[str, Any], output: Path | None, display: Display
+    ) -> "Benchmark":
+        from cnseg.harness.run import run_study
+
+        how = self.model_dump(include={"by", "report", "jobs", "cluster"})
+        return run_study(study, config, output, display, **how)
+
 
 class BenchmarkJob(BenchmarkOptions, Job):
     """Rank methods on profiles whose truth is known.
@@ -115,10 +124,8 @@ class BenchmarkJob(BenchmarkOptions, Job):
     """The folder to write."""
 
     def run(self, display: Display) -> "Benchmark":
-        from cnseg.harness.run import run_study
-
         study = self.study()
-        result = run_study(study, self, self.record(study), self.output, display)
+        result = self.carry_out(study, self.record(study), self.output, display)
         result.show(display)
         display.say(f"\nScores are in {self.output}")
         return result

@@ -1,8 +1,8 @@
 from typing import TYPE_CHECKING, ClassVar
 
-from cnseg.cohort.job import TraitJob
 from cnseg.cohort.options import ClassificationOptions
 from cnseg.jobs.base import Display
+from cnseg.jobs.trait import TraitJob
 
 if TYPE_CHECKING:
     from cnseg.cohort.classification import Classification

@@ -2,10 +2,15 @@ from typing import TYPE_CHECKING, Annotated, ClassVar
 
 from pydantic import Field, field_validator
 
+from cnseg.contracts.evaluation import Evaluator
 from cnseg.contracts.method import UserPath
-from cnseg.contracts.segmentation import DEFAULT_SEED
+from cnseg.contracts.segmentation import DEFAULT_SEED, Caller
+from cnseg.errors import CnsegError
+from cnseg.harness.specs import expand
+from cnseg.harness.study import evaluators_for
 from cnseg.jobs.base import Display, Job, OneOrMore, Positional
 from cnseg.jobs.benchmark import Specs, resolved
+from cnseg.registry import installed
 
 if TYPE_CHECKING:
     from cnseg.harness.result import Benchmark
@@ -40,11 +45,19 @@ class ScoreJob(Job):
     _resolved = field_validator("evaluator")(resolved)
 
     def run(self, display: Display) -> "Benchmark":
+        from cnseg.harness.result import Benchmark
         from cnseg.harness.score import score_files, segment_table
         from cnseg.harness.tables import metric_table
         from cnseg.results.folder import result_folder
 
-        result = score_files(self)
+        if self.call and not self.profiles:
+            raise CnsegError("a caller needs the log ratios: give the profiles as well")
+        caller = installed().create(Caller, self.call) if self.call else self.threshold
+        evaluators = evaluators_for(expand(Evaluator, self.evaluator))
+        scores = score_files(
+            self.truth, self.segments, self.profiles, caller, evaluators, self.tolerance, self.seed
+        )
+        result = Benchmark([scores], self.config)
         if self.output:
             inputs = [
                 self.truth,
@@ -53,7 +66,6 @@ class ScoreJob(Job):
             ]
             with result_folder(self.output, self.config, inputs) as staging:
                 result.write(staging, self.report)
-        (scores,) = result.suites
         display.say(f"{len(scores.values)} samples against {scores.label}\n")
         display.table(metric_table(scores))
         result.show_failures(display)

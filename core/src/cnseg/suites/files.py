@@ -7,20 +7,16 @@ from typing import ClassVar
 import numpy as np
 
 from cnseg.errors import suggestion
+from cnseg.model.grid import ProbeKeys
 from cnseg.plugin import (
     CnsegError,
     Field,
     Floats,
-    Indices,
-    Probes,
     Replicate,
     Sample,
     Suite,
     UserPath,
 )
-
-BASES_APART = 2**42
-"""More than any position, so that a chromosome and a position make one sortable number."""
 
 
 class FilesSuite(Suite):
@@ -63,22 +59,11 @@ def read_with_truth(profiles: Path, truth: Path) -> list[tuple[Sample, Floats]]:
         if (known := truths.get(sample.name)) is None:
             hint = suggestion(sample.name, truths)
             raise CnsegError(f"{truth} has no sample '{sample.name}'. {hint}")
-        numbers = chromosome_numbers(known.probes)
-        theirs, ours = genome_keys(known.probes, numbers), genome_keys(sample.probes, numbers)
+        key_of = ProbeKeys()
+        theirs, ours = key_of(known.probes), key_of(sample.probes)
         at = theirs.searchsorted(ours).clip(max=len(theirs) - 1)
         values = np.where(theirs[at] == ours, known.values[at], np.nan)
         if not np.isfinite(values + sample.values).any():
             raise CnsegError(f"{truth} has none of the probes of '{sample.name}' in {profiles}")
         pairs.append((sample, values))
     return pairs
-
-
-def chromosome_numbers(probes: Probes) -> dict[str, int]:
-    """For each standard name, what `genome_keys` adds to its positions."""
-    return {name: i * BASES_APART for i, name in enumerate(dict.fromkeys(probes.standard_names))}
-
-
-def genome_keys(probes: Probes, numbers: dict[str, int]) -> Indices:
-    """A number for each probe's start: negative on a chromosome that is not in `numbers`."""
-    shifts = [numbers.get(name, -BASES_APART) for name in probes.standard_names]
-    return np.repeat(shifts, np.diff(probes.offsets)) + probes.start
