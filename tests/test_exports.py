@@ -42,6 +42,13 @@ def test_seg_starts_at_the_first_base(tmp_path):
     assert [row[2:4] for row in lines(seg)[1:3]] == [["1", "1"], ["100", "200"]]
 
 
+@pytest.mark.parametrize("to", ["vcf", "bed"])
+def test_two_spellings_of_a_chromosome_are_one_contig(tmp_path, to):
+    fits = [fit(name, (name, [100, 200, 300], [0, 0, 1])) for name in ("chr1", "1")]
+    (path,) = cnseg.export(result(*fits), to, tmp_path / "x")
+    assert {row[0] for row in lines(path) if row[0][0] != "#"} == {"chr1"}
+
+
 def test_bed_keeps_names_and_separate_gains(tmp_path):
     assert [" ".join(row) for row in exported(tmp_path, "bed", tumour())] == [
         "chr1 0 1 s 0 . loss -1 1",

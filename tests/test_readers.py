@@ -183,6 +183,14 @@ def test_bad_input_names_the_file_and_the_cause(tmp_path, content, message):
         cnseg.read(saved(tmp_path, content))
 
 
+def test_two_sheets_that_name_no_sample_are_refused(tmp_path):
+    with pd.ExcelWriter(tmp_path / "t.xlsx") as book:
+        for sheet in "ab":
+            long().query("`Sample ID` == 'NA'").iloc[:, [0, 1, 3]].to_excel(book, sheet_name=sheet)
+    with pytest.raises(CnsegError, match="named 't', in two sheets of"):
+        cnseg.read(tmp_path / "t.xlsx")
+
+
 def test_a_cut_off_archive_is_refused(tmp_path):
     with pytest.raises(CnsegError, match=r"t\.gz: it cannot be read"):
         cnseg.read(saved(tmp_path, gzip.compress(text().encode())[:-40], "t.gz"))

@@ -8,7 +8,7 @@ import numpy as np
 
 from cnseg.errors import CnsegError
 from cnseg.exports.bands import BandNames
-from cnseg.exports.columns import export_columns, total_copies
+from cnseg.exports.columns import export_columns, merged_columns, total_copies
 from cnseg.exports.files import Request, Row, rows_of, write_lines
 from cnseg.exports.genes import read_genes
 from cnseg.model.chromosomes import natural_order
@@ -24,7 +24,7 @@ def write_bed(request: Request) -> None:
     bands = BandNames(cytobands) if cytobands else None
     keys = ["chromosome", "start0", "end0", "sample", "score", "strand", "call", "log2", "probes"]
     by_chromosome: dict[str, list[Row]] = {}
-    for columns in map(export_columns, request.fits):
+    for _, columns in merged_columns(request.fits):
         count = len(columns["start"])
         columns |= {"score": np.zeros(count, int), "strand": np.full(count, ".")}
         if bands:

@@ -35,6 +35,15 @@ def export_columns(fit: Fit) -> Columns:
     return columns
 
 
+def merged_columns(fits: Iterable[Fit]) -> Iterator[tuple[Fit, Columns]]:
+    """For a file in genome order, where `chr1` and `1` must be one: the first spelling serves."""
+    spelling: dict[str, str] = {}
+    for fit in fits:
+        columns = export_columns(fit)
+        names = map(spelling.setdefault, columns["standard"], columns["chromosome"])
+        yield fit, columns | {"chromosome": np.array(list(names), dtype=object)}
+
+
 def total_copies(fit: Fit, columns: Columns) -> Floats:
     """Whole copies where purity and ploidy give them; otherwise as in a pure diploid sample."""
     normal = normal_copies(fit.profile, fit.segments, fit.baseline)

@@ -10,9 +10,9 @@ import numpy as np
 
 from cnseg import __version__
 from cnseg.errors import CnsegError
-from cnseg.exports.columns import export_columns, total_copies
+from cnseg.exports.columns import merged_columns, total_copies
 from cnseg.exports.files import Request, Row, write_lines
-from cnseg.model.arrays import Indices
+from cnseg.model.arrays import Columns, Indices
 from cnseg.model.chromosomes import natural_order
 from cnseg.model.segments import Fit
 from cnseg.results.tables import cell
@@ -51,12 +51,12 @@ Records = dict[tuple[int, int, str], Record]
 def write_vcf(request: Request) -> None:
     samples: list[str] = []
     contigs: dict[str, Records] = {}
-    for fit in request.fits:
-        for name in fit.profile.probes.chromosomes:
+    for fit, columns in merged_columns(request.fits):
+        for name in dict.fromkeys(columns["chromosome"]):
             if not _CONTIG.fullmatch(name):
                 raise CnsegError(f"VCF does not allow a chromosome named '{name}'")
             contigs.setdefault(name, defaultdict(Record))
-        _add_sample(contigs, fit, len(samples))
+        _add_sample(contigs, fit, columns, len(samples))
         samples.append(fit.name)
     contigs = {name: contigs[name] for name in sorted(contigs, key=natural_order)}
     meta = [
@@ -69,8 +69,7 @@ def write_vcf(request: Request) -> None:
     write_lines(request.stage(request.options.output), rows)
 
 
-def _add_sample(contigs: Mapping[str, Records], fit: Fit, sample: int) -> None:
-    columns = export_columns(fit)
+def _add_sample(contigs: Mapping[str, Records], fit: Fit, columns: Columns, sample: int) -> None:
     copies = total_copies(fit, columns)
     reaches = _reaches(fit) if "earliest" in fit.segments.evidence else None
     for i in np.flatnonzero(fit.calls):

@@ -74,7 +74,9 @@ def find_baseline(profile: Profile, segments: Segments, facts: SampleFacts) -> B
             paired = _pseudoautosomal(profile.probes, segments, x.segments, level, shift)
             neutral[paired], stated[paired] = level, facts.centre or 0.0
     if y and _is_lacking(y, sex):
-        neutral[y.segments] = stated[y.segments] = level + np.average(y.heights, weights=y.sizes)
+        own = slice(*segments.bounds[[y.segments.start, y.segments.stop]])
+        mean = np.average(profile.values[own], weights=profile.kernel_weights[own])
+        neutral[y.segments] = stated[y.segments] = mean
     elif y and (facts.sex, facts.reference_sex) == ("male", "female"):
         neutral[y.segments] = stated[y.segments] = level + y.dominant
     elif y and y.is_shifted and (facts.sex, facts.reference_sex) != ("male", "male"):

@@ -67,7 +67,8 @@ def read_samples(
             continue
         for sample in samples:
             if first := file_of.get(sample.name):
-                raise CnsegError(f"two samples are named '{sample.name}', in {first} and {path}")
+                places = f"two sheets of {path}" if first == path else f"{first} and {path}"
+                raise CnsegError(f"two samples are named '{sample.name}', in {places}")
             file_of[sample.name] = path
         yield from samples
 
