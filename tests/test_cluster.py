@@ -11,7 +11,7 @@ import pytest
 
 import cnseg
 from cnseg import cluster
-from cnseg.registry import installed
+from cnseg.registry import Registry
 from cnseg.workers import start_workers
 from support import sample_of, steps
 
@@ -69,7 +69,7 @@ def test_a_benchmark_gives_the_local_scores(dask, cli, tmp_path):
     [({"cnseg-new": "1.0"}, r"cnseg-new 1\.0.* has none"), ({"cnseg": "99"}, "99.* has version")],
 )
 def test_a_worker_with_other_plugins_is_an_error(dask, monkeypatch, ours, message):
-    monkeypatch.setattr(installed(), "versions", lambda: ours)
+    monkeypatch.setattr(Registry, "versions", lambda self: ours)
     with pytest.raises(cnseg.CnsegError, match=message):
         cnseg.segment(cohort(1), "cbs", cluster=dask.scheduler.address)
 

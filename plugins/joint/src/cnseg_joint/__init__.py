@@ -22,10 +22,11 @@ class Joint(Segmenter):
     """The least difference between two levels, in log2. Noise and waves may raise it."""
 
     def segment(self, profile: Profile, context: Context) -> Segmentation:
-        from cnseg_joint.decode import admit_extreme_pairs, decode
+        from cnseg_joint.decode import decode
         from cnseg_joint.fit import learn
         from cnseg_joint.genome import Genome
         from cnseg_joint.model import Posterior
+        from cnseg_joint.pairs import admit_extreme_pairs
 
         genome, posterior = Genome(profile, context), Posterior.empty(len(profile))
         model = learn(genome, self.min_step).with_odds(ODDS[self.sensitivity])

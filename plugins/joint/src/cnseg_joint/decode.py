@@ -18,49 +18,9 @@ COVERAGE = 0.98
 OWN_LEVEL = 0.08
 """In log2, how far beyond chance a segment may lie from the level that it shares."""
 LIKELY, SURE = 0.5, 0.8
-PAIR_IN_SDS, PAIR_IN_LOG2 = 6.0, 0.5
-"""How far out both probes of an extreme pair are, at least."""
-
-
-@kernel
-def admit_extreme_pairs(
-    values: Floats,
-    posterior: Posterior,
-    offsets: Indices,
-    chain: lanes.Rows,
-    sd: float,
-    weights: Floats,
-) -> None:
-    """Stray probes come alone: two neighbours far out on one side are a segment.
-
-    The chain often misses them, since a narrow amplicon's probes need not agree on a level.
-    """
-    mean, path = posterior.mean, posterior.median
-    for chromosome in range(len(offsets) - 1):
-        low, high = offsets[chromosome], offsets[chromosome + 1]
-        for i in range(low, high - 1 if high - low > 2 else low):
-            left, right = i - 1 if i > low else i + 2, i + 2 if i + 2 < high else i - 1
-            above = min(values[i], values[i + 1]) - max(mean[left], mean[right])
-            below = min(mean[left], mean[right]) - max(values[i], values[i + 1])
-            height = max(above, below)
-            if (
-                height < PAIR_IN_LOG2
-                or height**2 * min(weights[i], weights[i + 1]) < (PAIR_IN_SDS * sd) ** 2
-            ):
-                continue
-            rises, middle = int(above > 0), (values[i] + values[i + 1]) / 2
-            lane, distance = path[i], np.inf
-            for k in range(lanes.WIDTH):
-                beyond = (
-                    k > max(path[left], path[right]) if rises else k < min(path[left], path[right])
-                )
-                if beyond and abs(chain[m.LEVEL, k] - middle) < distance:
-                    lane, distance = k, abs(chain[m.LEVEL, k] - middle)
-            path[i] = path[i + 1] = lane
-            mean[i] = mean[i + 1] = middle
-            posterior.jumps[rises, i], posterior.jumps[rises, i + 1] = 1, 0
-            if i + 2 < high:
-                posterior.jumps[1 - rises, i + 1], posterior.jumps[1 - rises, i + 2] = 0, 1
+"""A step is kept if a jump near it is LIKELY, or if the levels at its sides are SURE to differ."""
+LOOKED_BACK = 4
+"""A new candidate can change the support of only so many before it."""
 
 
 @kernel
@@ -76,44 +36,51 @@ def decode(
     intervals = np.empty((most, 2), np.int64)
     segments = found = 0
     for chromosome in range(len(offsets) - 1):
+        own_starts, own_states = starts[segments:], states[segments:]
         low, high = offsets[chromosome], offsets[chromosome + 1]
-        # Runs of the median level are the candidates. Each new one may undo those before it.
-        base = top = segments
-        begin = low
-        for end in range(low + 1, high + 1):
-            if end < high and path[end] == path[begin]:
-                continue
-            starts[top], starts[top + 1], states[top] = begin, end, path[begin]
-            top, begin = top + 1, end
-            while True:
-                doubtful = _doubtful(
-                    posterior, starts[base : top + 1], states[base:top], chain, sd, end == high
-                )
-                if not doubtful:
-                    break
-                top = _join(starts, states, base + doubtful, base, top)
-
-        for s in range(base + 1, top):
-            first, last = _territory(starts[base : top + 1], states[base:top], s - base, chain, sd)
-            jumps = posterior.jumps[int(states[s] > states[s - 1])]
-            first = max(first, breakpoints[found - 1] + MIN_PROBES) if s > base + 1 else first
-            breakpoints[found], intervals[found, 0], intervals[found, 1], probabilities[found] = (
-                _locate(
-                    jumps,
-                    first,
-                    last,
-                    max(starts[s - 1] + MIN_PROBES, first),
-                    starts[s + 1] - MIN_PROBES,
-                )
-            )
-            starts[s] = breakpoints[found]
+        count = _supported_runs(posterior, low, high, chain, sd, own_starts, own_states)
+        for s in range(1, count):
+            first, last = _territory(own_starts, own_states[:count], s, chain, sd)
+            earliest, latest = own_starts[s - 1] + MIN_PROBES, own_starts[s + 1] - MIN_PROBES
+            jumps = posterior.jumps[int(own_states[s] > own_states[s - 1])]
+            place, lower, upper, held = _locate(jumps, first, last, earliest, latest)
+            own_starts[s] = breakpoints[found] = place
+            intervals[found, 0], intervals[found, 1], probabilities[found] = lower, upper, held
             found += 1
-        segments = top
+        segments += count
 
     levels = np.empty(segments)
     for s in range(segments):
         levels[s] = _level(values[starts[s] : starts[s + 1]], chain[m.LEVEL, states[s]], sd)
     return breakpoints[:found], levels, probabilities[:found], intervals[:found]
+
+
+@inline
+def _supported_runs(
+    posterior: Posterior,
+    low: int,
+    high: int,
+    chain: lanes.Rows,
+    sd: float,
+    starts: Indices,
+    states: Indices,
+) -> int:
+    """Fill `starts` and `states` with one chromosome's segments, and return their number.
+
+    Runs of the median level are the candidates. Each new one may undo those before it.
+    """
+    path, count, begin = posterior.median, 0, low
+    for end in range(low + 1, high + 1):
+        if end < high and path[end] == path[begin]:
+            continue
+        starts[count], starts[count + 1], states[count] = begin, end, path[begin]
+        count, begin = count + 1, end
+        while True:
+            doubtful = _doubtful(posterior, starts, states[:count], chain, sd, end == high)
+            if not doubtful:
+                break
+            count = _join(starts, states[:count], doubtful)
+    return count
 
 
 @inline
@@ -133,10 +100,10 @@ def _doubtful(
     """Among the latest segments, the one whose opening is least supported; 0 if all will do."""
     count = len(states)
     weakest, least = 0, LIKELY
-    for s in range(max(count - 4, 1), count - (not done)):
+    for s in range(max(count - LOOKED_BACK, 1), count - (not done)):
         support = _support(posterior, starts, states, s, chain, sd)
         if min(starts[s] - starts[s - 1], starts[s + 1] - starts[s]) < MIN_PROBES:
-            support = -1 / (1 + support)
+            support = -1 / (1 + support)  # below any other: one of a lone probe's ends must go
         elif s > 1 and (states[s] > states[s - 1]) == (states[s - 1] > states[s - 2]):
             # Two steps the same way may be one that could lie in either place.
             both = support + _support(posterior, starts, states, s - 1, chain, sd)
@@ -186,12 +153,12 @@ def _support(
 
 
 @inline
-def _join(starts: Indices, states: Indices, s: int, base: int, top: int) -> int:
-    """Join segment `s` to the one before, at the longer one's level. Returns the new top."""
+def _join(starts: Indices, states: Indices, s: int) -> int:
+    """Join segment `s` to the one before, at the longer one's level. Returns the new count."""
     if starts[s + 1] - starts[s] > starts[s] - starts[s - 1]:
         states[s - 1] = states[s]
-    kept, end = base + max(s - base - 2, 0), starts[top]
-    for k in range(kept + 1, top):
+    kept, end = max(s - 2, 0), starts[len(states)]
+    for k in range(kept + 1, len(states)):
         if k != s and states[k] != states[kept]:
             kept += 1
             starts[kept], states[kept] = starts[k], states[k]
