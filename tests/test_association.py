@@ -272,6 +272,7 @@ def test_the_command_writes_tables_and_a_report(cli, tmp_path):
     page = (tmp_path / "out/report.html").read_text(encoding="utf-8")
     assert "<b>x" not in page
     assert "&lt;b&gt;x" in page
+    assert "held to 0.05 where the groups differ nowhere" in page
     assert str(study[2]) in json.loads((tmp_path / "out/run.json").read_text())["inputs"]
 
     segmenting = ("--method", "cbs", "--merge", "none", "--no-report")

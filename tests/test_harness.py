@@ -9,6 +9,7 @@ import pandas as pd
 import pytest
 
 import cnseg
+from cnseg.cli.terminal import Terminal
 from cnseg.contracts.evaluation import Metric
 from cnseg.harness import run as harness_run
 from cnseg.harness.trials import run_task
@@ -64,6 +65,12 @@ def test_a_perfect_method_scores_perfectly_and_beats_a_blind_one():
     assert blind["low"] < blind["value"] < blind["high"]
     assert blind["p_vs_best"] == result.compare("jumps", "jumps:height=9")["p_value"] < 0.001
     assert result.comparisons["p_value"].tolist() == [blind["p_vs_best"]]
+
+
+def test_a_small_p_value_is_not_shown_as_zero(capsys):
+    result = cnseg.benchmark(CLEAN, [Jumps(height=9), Jumps()], replicates=20, **ALONE)
+    result.show(Terminal())
+    assert f"{result.leaderboard()['p_vs_best'][1]:.2g}" in capsys.readouterr().out
 
 
 def test_a_centromere_is_no_breakpoint(tmp_path):
@@ -156,7 +163,9 @@ def test_a_failing_method_is_a_row_with_its_reason():
     assert list(result.leaderboard()["note"]) == ["", "failed", "failed"]
 
 
-@pytest.mark.parametrize("answer", [None, {"x": "text"}, {"x": np.inf}, {"errors": 0.0}, {3: 1.0}])
+@pytest.mark.parametrize(
+    "answer", [None, {"x": "text"}, {"x": np.inf}, {"errors": 0.0}, {3: 1.0}, {"method": 1.0}]
+)
 def test_a_failing_evaluator_costs_only_its_own_metrics(answer):
     class Faulty(Evaluator):
         name: ClassVar[str] = "faulty"

@@ -109,9 +109,12 @@ def test_wavy_noise_is_like_that_of_real_arrays(shared, platform, data, within):
     assert found[-1] == pytest.approx(expected[-1], rel=0.35)
 
 
-def test_a_refit_takes_on_the_cohort(tmp_path):
+@pytest.mark.parametrize("offset", [0, 0.3])
+def test_a_refit_takes_on_the_cohort(tmp_path, offset):
     pytest.importorskip("cnseg_cbs")
-    cnseg.simulate("resolution:lengths=12,noise=0.05,purity=0.5", replicates=4, output=tmp_path)
+    table = cnseg.simulate("resolution:lengths=12,noise=0.05,purity=0.5", replicates=4).profiles
+    table.iloc[:, 2:] += offset  # arrays that were never centred
+    table.to_csv(tmp_path / "profiles.tsv", sep="\t", index=False)
     spec = {"name": "tumour", "cohort": tmp_path / "profiles.tsv", "segmenter": "cbs"}
     replicates = draws(spec, 10)
     truths = [r.true_segments[0] for r in replicates]

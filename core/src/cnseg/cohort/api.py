@@ -1,13 +1,11 @@
 """The cohort analyses from Python. `options` are those of the commands of the same names."""
 
-from collections import Counter
-from collections.abc import Iterable, Mapping
-from os import PathLike
+from collections.abc import Iterable
 from typing import Any, TypeVar
 
 from cnseg.cohort.association import Association, find_association
 from cnseg.cohort.classification import Classification, cross_validate
-from cnseg.cohort.concordance import Concordance, find_concordance
+from cnseg.cohort.concordance import Concordance, Results, find_concordance
 from cnseg.cohort.options import (
     AssociationOptions,
     ClassificationOptions,
@@ -17,14 +15,12 @@ from cnseg.cohort.options import (
 from cnseg.cohort.sheet import SheetLike
 from cnseg.cohort.study import Study
 from cnseg.contracts.method import Method
-from cnseg.errors import CnsegError
 from cnseg.jobs.base import Display
 from cnseg.jobs.options import validated
 from cnseg.model.samples import Sample
-from cnseg.result import Result, open_result
+from cnseg.result import Result
 
 Options = TypeVar("Options", bound=TraitOptions)
-ResultLike = Result | str | PathLike[str]
 
 
 def associate(
@@ -53,7 +49,7 @@ def classify(
 
 
 def concordance(
-    results: ResultLike | Iterable[ResultLike] | Mapping[str, ResultLike],
+    results: Results,
     replicates: "SheetLike | None" = None,
     **options: Any,
 ) -> Concordance:
@@ -63,32 +59,7 @@ def concordance(
     form that `associate` takes phenotypes in.
     """
     settings = validated(ConcordanceOptions, options)
-    return find_concordance(named_results(results), replicates, settings, Display())
-
-
-def named_results(
-    results: ResultLike | Iterable[ResultLike] | Mapping[str, ResultLike],
-) -> dict[str, Result]:
-    """Each under its method's name; with its folder or number where that is not enough."""
-    if isinstance(results, Mapping):
-        return {str(name): _opened(result) for name, result in results.items()}
-    given = [results] if isinstance(results, Result | str | PathLike) else list(results)
-    opened = list(map(_opened, given))
-    methods = [str(result.config.get("method")) for result in opened]
-    places = [getattr(result, "name", None) for result in given]
-    if None in places or len(set(places)) < len(places):
-        places = list(range(1, len(given) + 1))
-    uses = Counter(methods)
-    return {
-        method if uses[method] == 1 else f"{method} ({place})": result
-        for method, place, result in zip(methods, places, opened, strict=True)
-    }
-
-
-def _opened(result: ResultLike) -> Result:
-    if not isinstance(result, Result | str | PathLike):
-        raise CnsegError("concordance() takes results from cnseg.segment(), or their folders")
-    return result if isinstance(result, Result) else open_result(result)
+    return find_concordance(results, replicates, settings, Display())
 
 
 def _study(

@@ -1,11 +1,12 @@
 """Agreement between methods and between replicates (Roy and Motsinger-Reif 2013, Figs 4 to 10)."""
 
 import logging
-from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import combinations
+from os import PathLike
 from pathlib import Path
 from typing import Any
 
@@ -24,10 +25,13 @@ from cnseg.model.samples import MIN_NOISE
 from cnseg.model.segments import Fit
 from cnseg.pipeline.filter import Filter
 from cnseg.readers.text import is_missing
-from cnseg.result import Result
+from cnseg.result import Result, open_result
 from cnseg.results.segments import segment_columns
 
 logger = logging.getLogger(__name__)
+
+ResultLike = Result | str | PathLike[str]
+Results = ResultLike | Iterable[ResultLike] | Mapping[str, ResultLike]
 
 STAGES = ("before", "after")
 """Of the filter."""
@@ -119,12 +123,13 @@ class _CallSet:
 
 
 def find_concordance(
-    results: Mapping[str, Result],
+    given: Results,
     replicates: "SheetLike | None",
     settings: ConcordanceOptions,
     display: Display,
 ) -> Concordance:
     """One individual's fits are in memory at a time."""
+    results = _named(given)
     rows = {
         method: {name: row for row, name in enumerate(result.names)}
         for method, result in results.items()
@@ -160,6 +165,29 @@ def find_concordance(
     if apart := sorted(set(table["individual"][table["probes"] == 0])):
         logger.warning("no concordance where no probe is shared: %s", listed(apart))
     return Concordance(settings, table, pd.DataFrame(counts), pd.concat(regions, ignore_index=True))
+
+
+def _named(results: Results) -> dict[str, Result]:
+    """Each under its method's name; with its folder or number where that is not enough."""
+    if isinstance(results, Mapping):
+        return {str(name): _opened(result) for name, result in results.items()}
+    given = [results] if isinstance(results, Result | str | PathLike) else list(results)
+    opened = list(map(_opened, given))
+    methods = [str(result.config.get("method")) for result in opened]
+    places = [getattr(result, "name", None) for result in given]
+    if None in places or len(set(places)) < len(places):
+        places = list(range(1, len(given) + 1))
+    uses = Counter(methods)
+    return {
+        method if uses[method] == 1 else f"{method} ({place})": result
+        for method, place, result in zip(methods, places, opened, strict=True)
+    }
+
+
+def _opened(result: ResultLike) -> Result:
+    if not isinstance(result, Result | str | PathLike):
+        raise CnsegError("concordance() takes results from cnseg.segment(), or their folders")
+    return result if isinstance(result, Result) else open_result(result)
 
 
 def _individuals(

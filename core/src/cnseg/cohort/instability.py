@@ -7,7 +7,6 @@ import pandas as pd
 
 from cnseg.callers.papers import LevelCaller, ThresholdCaller
 from cnseg.cohort.study import Stages, Study
-from cnseg.contracts.segmentation import Caller
 from cnseg.model.arrays import Calls
 from cnseg.model.segments import Fit
 
@@ -36,7 +35,7 @@ class Alterations:
         if self._study.merges:
             row["breakpoints_merged"] = len(merged.breakpoints)
         row["altered"] = _share_altered(fit, calls)
-        callers: list[Caller] = [ThresholdCaller(mads=PAPER_MADS, on="probes")]
+        callers: list[ThresholdCaller | LevelCaller] = [ThresholdCaller(mads=PAPER_MADS, on="probes")]
         if self._study.has_merged_levels:  # or the level rule would call every segment but one
             callers.append(LevelCaller())
         for caller in callers:

@@ -87,6 +87,8 @@ class Benchmark:
             )
         single = len(self.suites) == 1
         board = tables.leaderboard(first, rows) if single else tables.overview(self.suites, rows)
+        if "p_vs_best" in board:  # or a small one would be shown as 0
+            board["p_vs_best"] = [f"{p:.2g}".replace("nan", "-") for p in board["p_vs_best"]]
         display.say("")
         display.table(board)
         callers = tables.caller_table(self.suites, first.row(board["method"][0]))

@@ -21,6 +21,8 @@ from cnseg.pipeline.run import Pipeline
 
 _SCORED_AT_ONCE = 48
 """Scoring in batches keeps its code in the processor's cache, and out of the methods' way."""
+_COLUMNS = frozenset(("suite", "replicate", "method", "stratum"))
+"""Of the result tables, beside the metrics."""
 _warmed_up: set[str] = set()
 """The contests for which this process has compiled and loaded every method."""
 
@@ -156,6 +158,8 @@ class ScoreSheet:
 def _checked(scores: Mapping[str, float], row: dict[str, float]) -> Mapping[str, float]:
     if any(map(isinf, scores.values())) or "" in map(str.strip, scores):
         raise InvalidResultError("a metric needs a name, and must be finite or NaN")
+    if not _COLUMNS.isdisjoint(scores):
+        raise InvalidResultError(f"a metric cannot be named '{min(_COLUMNS & set(scores))}'")
     if not row.keys().isdisjoint(scores):
         raise InvalidResultError(f"another evaluator has the metric '{min(row.keys() & scores)}'")
     return scores

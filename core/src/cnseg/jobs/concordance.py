@@ -24,12 +24,11 @@ class ConcordanceJob(ConcordanceOptions, Job):
 
     def run(self, display: Display) -> "Concordance":
         from cnseg.cohort.analysis import columns_of
-        from cnseg.cohort.api import named_results
         from cnseg.cohort.concordance import find_concordance
         from cnseg.results.folder import result_folder
         from cnseg.results.store import STORE
 
-        found = find_concordance(named_results(self.inputs), self.replicates, self, display)
+        found = find_concordance(self.inputs, self.replicates, self, display)
         if self.output:
             files = [*(folder / STORE for folder in self.inputs), *filter(None, [self.replicates])]
             with result_folder(self.output, self.config, files) as staging:

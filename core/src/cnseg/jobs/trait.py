@@ -31,21 +31,19 @@ class TraitJob(ReadOptions, TraitOptions, Job):
         from cnseg.cohort.study import Study
         from cnseg.readers.api import input_files, read_samples
         from cnseg.result import open_result
-        from cnseg.results.folder import RECORD, result_folder
+        from cnseg.results.folder import RECORD, earlier_files, result_folder
         from cnseg.results.store import STORE
 
         result = None
         side_files = [self.phenotypes, *self.side_files, *filter(None, [self.snp_map])]
         if len(self.inputs) == 1 and (self.inputs[0] / STORE).is_file():
             result = open_result(self.inputs[0])
-            job, files = (
-                self.following(result.config),
-                [self.inputs[0] / n for n in (RECORD, STORE)],
-            )
+            job = self.following(result.config)
+            files = [self.inputs[0] / n for n in (RECORD, STORE)]
         else:
             self.pipeline()  # a misspelt method should not wait for the files to be read
-            aside = {path.resolve() for path in side_files}
-            job, files = self, [f for f in input_files(self.inputs) if f.resolve() not in aside]
+            replaced = [self.output / name for name in earlier_files(self.output, self.command)]
+            job, files = self, input_files(self.inputs, [*side_files, *replaced])
         with result_folder(self.output, job.config, [*files, *side_files]) as staging:
             source = result or read_samples(files, job)
             study = Study.of(source, self.phenotypes, job, {}, display)

@@ -9,9 +9,10 @@ from typing import Annotated, ClassVar
 import numpy as np
 
 from cnseg.callers.papers import CITATION
-from cnseg.pipeline.run import DEFAULT_SEGMENTER
+from cnseg.pipeline.run import DEFAULT_SEGMENTER, Pipeline
 from cnseg.plugin import CnsegError, Field, Floats, Probes, Replicate, Sample, Suite, UserPath
 from cnseg.suites.layout import Positive, Span, draw, even_probes
+from cnseg.workers import start_workers
 
 NORMAL_COPIES = 2
 COPY_BINS = (-0.4, -0.2, 0.2, 0.4, 0.6)
@@ -128,11 +129,12 @@ class TumourSuite(Suite):
         return probes, expected_log2(np.array(copies), purity).repeat(lengths), purity
 
     def _fitted(self, cohort: Path) -> Landscape:
-        from cnseg.api import segment
+        from cnseg.pipeline.batch import fit_samples
         from cnseg.readers.api import read
 
-        fits = segment(read(cohort), self.segmenter, merge="none").fits
-        means = np.concatenate([fit.segments.means for fit in fits])
+        with start_workers() as workers:
+            fits = list(fit_samples(Pipeline.build(self.segmenter, None), read(cohort), workers))
+        means = np.concatenate([fit.segments.means - fit.baseline.neutral for fit in fits])
         sizes = np.concatenate([fit.segments.sizes for fit in fits])
         copies = np.digitize(means, COPY_BINS)
         normal = copies == NORMAL_COPIES
