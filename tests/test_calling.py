@@ -1,11 +1,14 @@
 """The baseline, the default merger and the callers."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
 import cnseg
+from cnseg.model.samples import Probes
 from cnseg.model.segments import call_names
-from support import fit_of, steps
+from support import fit_of, sample_of, steps
 
 
 def genome(levels, noise=0.1, shift=0.0):
@@ -94,3 +97,27 @@ def test_the_threshold_rule_on_segments_and_on_probes():
     values = np.concatenate(chromosomes)
     assert np.abs(values[by_probe.probe_calls != 0]).min() > 0.25
     assert np.abs(values[by_probe.probe_calls == 0]).max() < 0.35
+
+
+def human(names, levels, long_23=True):
+    """A genome whose chromosome 23 is three times as long as the others, or no longer."""
+    sample = sample_of(*genome(levels))
+    start = sample.probes.start.copy()
+    start[2200:2300] *= 3 if long_23 else 1
+    return replace(sample, probes=Probes(tuple(names), sample.probes.offsets, start, start))
+
+
+@pytest.mark.parametrize(
+    ("spelling", "long_23", "called"),
+    [("{}", True, False), ("NC_0000{:02}.11", True, False), ("{}", False, True)],
+    ids=["PLINK", "RefSeq", "another species"],
+)
+def test_a_numbered_x_is_known_for_what_it_is(spelling, long_23, called):
+    sample = human(map(spelling.format, range(1, 27)), [0] * 22 + [-0.6, 0.9, 0, 0], long_23)
+    assert cnseg.segment([sample]).fits[0].calls.any() == called
+
+
+def test_a_second_x_in_a_male_is_a_gain():
+    sample = human([*map(str, range(1, 23)), "X"], [0] * 23)
+    fit = cnseg.segment([sample], sex="male", reference_sex="female").fits[0]
+    assert call_names(fit.calls)[-1] == "gain"

@@ -94,7 +94,7 @@ def test_chromosome_23_matches_x_and_23(tmp_path):
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        ("NC_000001.11\t0\t10\tA\n", "none of the chromosomes of sample 's'"),
+        ("scaffold_1\t0\t10\tA\n", "none of the chromosomes of sample 's'"),
         ("1\t0\t10\tA\n1\t20\t10\tB\n", "line 2: 20 to 10"),
         (GTF + "1\tt\tgene\tx\n", "line 8: this is not a row"),
         ("1\tt\tgene\t1\t9\t.\t+\t.\tID=a\n", "no row has a gene_id"),

@@ -194,7 +194,7 @@ SAME = {"sex": "female", "reference_sex": "female"}
         ([-0.5], MALE, ["neutral"], "male"),
         ([-0.25], MALE, ["neutral"], "male"),
         ([0.2], {"sex": "female", "reference_sex": "male"}, ["neutral"], "female"),
-        ([0], MALE, ["amplification"], "male"),
+        ([0], MALE, ["gain"], "male"),
         ([-0.6, -0.6, 0, 0, 0], MALE, ["neutral", "gain"], "male"),
         ([0, -0.6, -0.6, -0.6, -0.6], {}, ["neutral", "loss"], "unknown"),
         ([0.6, 0.6, 0.6, 0.6, 0], {}, ["gain", "neutral"], "unknown"),

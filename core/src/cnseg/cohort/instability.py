@@ -35,7 +35,9 @@ class Alterations:
         if self._study.merges:
             row["breakpoints_merged"] = len(merged.breakpoints)
         row["altered"] = _share_altered(fit, calls)
-        callers: list[ThresholdCaller | LevelCaller] = [ThresholdCaller(mads=PAPER_MADS, on="probes")]
+        callers: list[ThresholdCaller | LevelCaller] = [
+            ThresholdCaller(mads=PAPER_MADS, on="probes")
+        ]
         if self._study.has_merged_levels:  # or the level rule would call every segment but one
             callers.append(LevelCaller())
         for caller in callers:

@@ -55,7 +55,7 @@ def total_copies(fit: Fit, columns: Columns) -> Floats:
 
 def human_names(probes: Probes) -> tuple[str, ...]:
     """Standard names for a genome that is taken to be human, even if it lacks chromosome 22."""
-    return standard_names(("22", *probes.chromosomes))[1:]
+    return standard_names(("22", *probes.standard_names))[1:]
 
 
 def human_columns(fits: Iterable[Fit], tool: str) -> Iterator[tuple[Fit, Columns]]:

@@ -5,6 +5,7 @@ from functools import lru_cache
 
 _AFTER_THE_NUMBERS = {"X": 1, "Y": 2, "M": 3, "MT": 3}
 _HUMAN_AUTOSOMES = 22
+_HUMAN_ACCESSION = re.compile(r"^NC_00000?([1-9]|1\d|2[0-4])\.\d+$")
 
 
 def bare_name(chromosome: str) -> str:
@@ -21,10 +22,14 @@ def natural_order(chromosome: str) -> tuple[int, list[str]]:
 
 
 @lru_cache(maxsize=64)
-def standard_names(chromosomes: tuple[str, ...]) -> tuple[str, ...]:
-    """Bare names, with 23 and 24 as X and Y in a genome that is numbered like the human one."""
-    names = [bare_name(chromosome) for chromosome in chromosomes]
+def standard_names(chromosomes: tuple[str, ...], long_23: bool = False) -> tuple[str, ...]:
+    """Bare names, with 23 and 24 as X and Y in a genome that is numbered like the human one.
+
+    PLINK goes on to 26. Only a `long_23` tells that from a species with more autosomes.
+    """
+    names = [_HUMAN_ACCESSION.sub(r"\1", bare_name(chromosome)) for chromosome in chromosomes]
+    highest = _HUMAN_AUTOSOMES + (4 if long_23 else 2)
     numbers = {int(name) for name in names if name.isdecimal()}
-    numbered_like_human = _HUMAN_AUTOSOMES in numbers and max(numbers) <= _HUMAN_AUTOSOMES + 2
+    numbered_like_human = _HUMAN_AUTOSOMES in numbers and max(numbers) <= highest
     aliases = {"23": "X", "24": "Y"} if numbered_like_human and "X" not in names else {}
     return tuple(aliases.get(name, name) for name in names)

@@ -31,10 +31,14 @@ class Probes:
     def __len__(self) -> int:
         return len(self.start)
 
-    @property
+    @cached_property
     def standard_names(self) -> tuple[str, ...]:
         """`chromosomes` as 1, 2, ..., X, Y, however they were spelled."""
-        return standard_names(self.chromosomes)
+        names = standard_names(self.chromosomes)
+        length = dict(zip(names, self.end[self.offsets[1:] - 1].tolist(), strict=True))
+        if length.get("23", 0) > 2 * length.get("22", np.inf):  # as the human X is
+            return standard_names(self.chromosomes, long_23=True)
+        return names
 
     @cached_property
     def autosomal(self) -> Mask:
