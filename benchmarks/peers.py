@@ -15,6 +15,7 @@ from pathlib import Path
 import numpy as np
 
 import cnseg
+from cnseg.pipeline.clean import to_profile
 from cnseg.pipeline.run import Pipeline
 from cnseg.plugin import Segmenter
 from cnseg.registry import installed
@@ -31,25 +32,25 @@ write.table(found, commandArgs(TRUE)[2], sep = intToUtf8(9), row.names = FALSE)
 """
 
 
-def chromosomes(cohort):
-    for sample in cohort:
-        profile = Pipeline.build("cbs").prepare(sample)
-        for low, high in pairwise(profile.offsets):
-            yield profile, np.array(profile.values[low:high, None])
+def chromosomes(profile):
+    return [np.array(profile.values[low:high, None]) for low, high in pairwise(profile.offsets)]
 
 
-def with_skchange(parts):
+def with_skchange(samples):
+    """Our fpop's work: from a sample's values to its noise, its penalty and its breakpoints."""
     from skchange.detectors import FPOP
 
-    for profile, values in parts:
-        FPOP(penalty=2 * np.log(len(profile)) * profile.noise**2).fit(values).predict(values)
+    for profile in map(to_profile, samples):
+        penalty = 2 * np.log(len(profile)) * profile.noise**2
+        for values in chromosomes(profile):
+            FPOP(penalty=penalty).fit(values).predict(values)
 
 
-def with_hmmlearn(parts):
+def with_hmmlearn(samples):
     """Our hmm's work: 1 to 5 states with one variance, at most 100 iterations, then decoding."""
     from hmmlearn.hmm import GaussianHMM
 
-    for _, values in parts:
+    for values in (part for sample in samples for part in chromosomes(to_profile(sample))):
         models = [
             GaussianHMM(k, "tied", n_iter=100, random_state=0, implementation="scaling").fit(values)
             for k in range(1, 6)
@@ -86,15 +87,11 @@ def compare(path, methods, scratch):
     found = [(p := pipeline.prepare(sample), pipeline.segment(p)) for sample in cohort]
     merging = seconds(lambda: [pipeline.merge(*pair) for pair in found])
     row("mergelevels alone", "", "", round(1e3 * merging), round(theirs / merging))
-    for method, package, work in (
-        ("fpop", "skchange", with_skchange),
-        ("hmm", "hmmlearn", with_hmmlearn),
-    ):
-        if method in times and find_spec(package) and len(cohort[0].values) < 1_000_000:
-            parts = list(chromosomes(cohort))
-            work(parts[:1])
-            peer = seconds(lambda w=work, p=parts: w(p), repeats=0)
-            print(f"{package}: {peer:.2f} s, {peer / times[method]:.1f} times {method}'s")
+    peers = ("fpop", "skchange", with_skchange, 5), ("hmm", "hmmlearn", with_hmmlearn, 0)
+    for method, package, work, repeats in peers:
+        if method in times and find_spec(package):
+            peer = seconds(lambda work=work: work(cohort), repeats)
+            print(f"{package}: {peer:.3f} s, {peer / times[method]:.1f} times {method}'s")
 
 
 def main():

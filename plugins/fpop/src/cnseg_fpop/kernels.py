@@ -6,6 +6,7 @@ A start that is best for no μ never will be, and so leaves the row.
 """
 
 import math
+from typing import Any
 
 import numpy as np
 
@@ -15,6 +16,8 @@ UPPER, START, WEIGHT, MEAN, COST = range(5)
 """A piece's fields. It runs from the piece before it up to μ = UPPER."""
 FIELDS = 5
 USUAL_PIECES = 64
+ONE = np.uint64(1)
+FAST = {"contract", "nnan", "nsz"}
 
 
 @kernel
@@ -34,45 +37,40 @@ def optimal_partition(values: Floats, weights: Floats, penalty: float) -> Indice
     return breakpoints[first:]
 
 
-@inline
+@kernel(fastmath=FAST)
 def _find_last_starts(
     values: Floats, weights: Floats, penalty: float, room: int, last_start: Indices
 ) -> bool:
     """Where each prefix's best last segment starts. False if the pieces outgrow `room`."""
-    rows = np.zeros((2, room, FIELDS))  # this probe's pieces and the next one's, by turns
-    rows[0, 0, UPPER], count = np.inf, 1
+    rows = np.zeros((2 * room, FIELDS))  # this probe's pieces and the next one's, by turns
+    # Indices are unsigned, so that none is checked for its sign.
+    first = end = np.uint64(0)
+    ceiling = 0.0
     for t in range(len(values)):
-        if 2 * count + 1 > room:
+        if 2 * (end - first) + 1 > room:
             return False
-        now, following = t & 1, ~t & 1
-        least, start = np.inf, 0.0
-        for k in range(count):
-            # Welford's update, which stays exact beside a huge outlier.
-            weight, gap = rows[now, k, WEIGHT], values[t] - rows[now, k, MEAN]
-            shift = gap * (weights[t] / (weight + weights[t]))
-            cost = rows[now, k, COST] + weight * shift * gap
-            rows[now, k, WEIGHT] = weight + weights[t]
-            rows[now, k, MEAN] += shift
-            rows[now, k, COST] = cost
-            if cost < least:
-                least, start = cost, rows[now, k, START]
-        last_start[t + 1] = int(start)
-
-        # Wherever a piece lies above `ceiling`, a new segment that starts here is cheaper.
-        ceiling = least + penalty
-        kept, covered, upper = 0, -np.inf, -np.inf
-        for k in range(count):
-            lower, upper = upper, rows[now, k, UPPER]
-            weight, mean, cost = rows[now, k, WEIGHT], rows[now, k, MEAN], rows[now, k, COST]
+        value, added = values[t], weights[t]
+        following = kept = np.uint64(0 if first else room)
+        least, best_start, covered, upper = ceiling, float(t), -np.inf, -np.inf
+        for k in range(first, end):
+            # Wherever a piece lies above `ceiling`, a new segment that starts here is cheaper.
+            lower, upper = upper, rows[k, UPPER]
+            weight, mean, cost = rows[k, WEIGHT], rows[k, MEAN], rows[k, COST]
             low, high = _part_below(lower, upper, weight, mean, ceiling - cost)
             if low < high:
                 if covered < low:
-                    _put(rows, following, kept, low, t + 1.0, 0.0, 0.0, ceiling)
-                    kept += 1
-                _put(rows, following, kept, high, rows[now, k, START], weight, mean, cost)
-                kept, covered = kept + 1, high
-        _put(rows, following, kept, np.inf, t + 1.0, 0.0, 0.0, ceiling)
-        count = kept + 1
+                    _put(rows, kept, low, float(t), added, value, ceiling)
+                    kept += ONE
+                # Welford's update, which stays exact beside a huge outlier.
+                shift = (value - mean) * (added / (weight + added))
+                cost += weight * shift * (value - mean)
+                _put(rows, kept, high, rows[k, START], weight + added, mean + shift, cost)
+                kept, covered = kept + ONE, high
+                if cost < least:
+                    least, best_start = cost, rows[k, START]
+        _put(rows, kept, np.inf, float(t), added, value, ceiling)
+        first, end = following, kept + ONE
+        last_start[t + 1], ceiling = int(best_start), least + penalty
     return True
 
 
@@ -81,20 +79,15 @@ def _part_below(
     lower: float, upper: float, weight: float, mean: float, slack: float
 ) -> tuple[float, float]:
     """The part of `[lower, upper]` where weight · (μ − mean)² is at most `slack`."""
+    if weight * max((lower - mean) ** 2, (upper - mean) ** 2) < slack:
+        return lower, upper  # as for most pieces
     radius = math.sqrt(max(slack, 0.0) / weight)
     return max(lower, mean - radius), min(upper, mean + radius)
 
 
 @inline
 def _put(
-    rows: Floats,
-    row: int,
-    k: int,
-    upper: float,
-    start: float,
-    weight: float,
-    mean: float,
-    cost: float,
+    rows: Floats, k: Any, upper: float, start: float, weight: float, mean: float, cost: float
 ) -> None:
-    rows[row, k, UPPER], rows[row, k, START] = upper, start
-    rows[row, k, WEIGHT], rows[row, k, MEAN], rows[row, k, COST] = weight, mean, cost
+    rows[k, UPPER], rows[k, START] = upper, start
+    rows[k, WEIGHT], rows[k, MEAN], rows[k, COST] = weight, mean, cost
