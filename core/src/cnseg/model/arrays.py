@@ -26,8 +26,9 @@ def read_only(array: Array) -> Array:
 
 
 def ones(count: int) -> Floats:
-    """Read-only ones. Asking again for about as many allocates nothing."""
-    return _ones(count.bit_length())[:count]
+    """Read-only ones. Asking again for about as many allocates nothing, up to a million."""
+    bits = count.bit_length()
+    return _ones(bits)[:count] if bits <= 20 else read_only(np.ones(count))
 
 
 @cache
@@ -37,18 +38,24 @@ def _ones(bits: int) -> Floats:
 
 def median(values: Floats) -> float:
     """As `np.median`, several times faster; 0 for no values."""
-    if not len(values):
+    return _median_in_place(np.array(values))
+
+
+def _median_in_place(parted: Floats) -> float:
+    if not len(parted):
         return 0.0
-    middle = len(values) // 2
-    parted = np.partition(values, middle)
+    middle = len(parted) // 2
+    parted.partition(middle)
     return float(
-        parted[middle] if len(values) % 2 else (parted[middle] + parted[:middle].max()) / 2
+        parted[middle] if len(parted) % 2 else (parted[middle] + parted[:middle].max()) / 2
     )
 
 
 def mad(values: Floats) -> float:
     """The median absolute deviation, scaled to estimate a Gaussian SD."""
-    return MAD_TO_SD * median(np.abs(values - median(values)))
+    deviations = np.array(values, dtype=np.float64)  # the one copy, as it may be large
+    deviations -= _median_in_place(deviations)
+    return MAD_TO_SD * _median_in_place(np.abs(deviations, out=deviations))
 
 
 def segment_means(values: Floats, weights: Floats | None, bounds: Indices) -> Floats:

@@ -60,7 +60,8 @@ class Segments:
         return self.bounds[:-1][~self.opens_chromosome(profile)]
 
     def residuals(self, profile: Profile) -> Floats:
-        return profile.values - self.per_probe(self.levels)
+        fitted = self.per_probe(self.levels)
+        return np.subtract(profile.values, fitted, out=fitted)
 
     def containing(self, probes: Indices) -> Indices:
         """For each probe index, the index of its segment."""

@@ -24,6 +24,8 @@ if TYPE_CHECKING:
 
 __all__ = ["input_files", "read", "read_samples"]
 
+_MANY_VALUES = 4_000_000
+
 AnyPath = str | os.PathLike[str]
 
 
@@ -89,6 +91,10 @@ def _read_file(
         samples += _samples(tables, options, source.error, tidier)
     if not samples:
         raise notes[0] if notes else CnsegError(f"{path}: it holds no sample")
+    if sum(len(sample.values) for sample in samples) > _MANY_VALUES:
+        import pyarrow as pa
+
+        pa.default_memory_pool().release_unused()  # or it keeps what parsing needed
     return samples
 
 

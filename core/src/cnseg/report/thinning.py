@@ -26,8 +26,9 @@ def shown_probes(fit: Fit, budget: int, first: int = 0, stop: int | None = None)
     stop = len(fit.profile) if stop is None else stop
     if stop - first <= budget:
         return np.arange(first, stop)
-    keep = np.zeros(stop - first, dtype=bool)
-    residuals = fit.segments.residuals(fit.profile)[first:stop] / fit.profile.noise
+    keep, noise = np.zeros(stop - first, dtype=bool), fit.profile.noise
+    residuals = fit.segments.residuals(fit.profile)[first:stop]
+    residuals /= noise
     for length in RUN_LENGTHS:
         keep[_outstanding_runs(residuals, length, budget // 4 // len(RUN_LENGTHS))] = True
 
@@ -72,11 +73,12 @@ def _floor(sizes: Indices, budget: int) -> int:
 
 def _outstanding_runs(residuals: Floats, length: int, budget: int) -> Indices:
     """The probes of the runs that stand out most."""
-    starts = np.arange(0, len(residuals), length)
-    scores = np.abs(np.add.reduceat(residuals, starts) if length > 1 else residuals) / length**0.5
-    runs = np.flatnonzero(scores > STANDS_OUT)
-    runs = runs[np.argsort(-scores[runs])[: budget // length]]
-    return np.minimum(starts[runs, None] + np.arange(length), len(residuals) - 1).ravel()
+    sums = residuals
+    if length > 1:
+        sums = np.add.reduceat(residuals, np.arange(0, len(residuals), length))
+    runs = np.flatnonzero(np.abs(sums) > STANDS_OUT * length**0.5)
+    runs = runs[np.argsort(-np.abs(sums[runs]))[: budget // length]]
+    return np.minimum(length * runs[:, None] + np.arange(length), len(residuals) - 1).ravel()
 
 
 def _evenly_spaced(bounds: Indices, counts: Indices) -> Indices:

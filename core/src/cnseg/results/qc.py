@@ -16,8 +16,8 @@ _LEAST_WINDOWS = 10
 
 def qc_row(fit: Fit) -> dict[str, Any]:
     profile, segments = fit.profile, fit.segments
-    residuals = segments.residuals(profile)
     spread = dlrs(np.delete(np.diff(profile.values), profile.offsets[1:-1] - 1))
+    residuals = segments.residuals(profile)
     missing = fit.masked / (fit.masked + len(profile))
     first, last = segments.bounds[:-1], segments.bounds[1:] - 1
     lengths = profile.probes.end[last] - profile.probes.start[first] + 1

@@ -107,6 +107,7 @@ class StoredFits(Sequence[Fit]):
     """Fits that are read one at a time, as they are asked for."""
 
     def __init__(self, path: Path) -> None:
+        pa.default_memory_pool().release_unused()  # the inputs that these fits stand in for
         try:
             self._file = pq.ParquetFile(pa.OSFile(os.fsencode(path)), pre_buffer=False)
             self._summaries = self._file.metadata.metadata[_FITS_KEY.encode()].splitlines()
@@ -133,15 +134,16 @@ class StoredFits(Sequence[Fit]):
 
     def _read(self, group: int) -> Fit:
         kept = json.loads(self._summaries[group])
-        wanted = ["start", "end", "log2", "weight"] + ["smoothed"] * kept["has_smoothed"]
-        table = self._file.read_row_group(group, wanted)
 
         def column(name: str, dtype: type) -> Any:
-            if name not in wanted or table[name].null_count:
-                return None
-            return np.concatenate(
-                [np.from_dlpack(part) for part in table[name].chunks], dtype=dtype
-            )
+            """In batches, so that Arrow never holds a second copy."""
+            values, filled = np.empty(kept["offsets"][-1], dtype), 0
+            for batch in self._file.iter_batches(row_groups=[group], columns=[name]):
+                if batch[0].null_count:
+                    return None
+                values[filled : filled + len(batch)] = np.from_dlpack(batch[0])
+                filled += len(batch)
+            return values
 
         probes = Probes(
             tuple(kept["chromosomes"]),
@@ -153,7 +155,7 @@ class StoredFits(Sequence[Fit]):
             np.array(kept["bounds"]),
             np.array(kept["means"]),
             np.array(kept["levels"]),
-            column("smoothed", np.float64),
+            column("smoothed", np.float64) if kept["has_smoothed"] else None,
             {key: np.array(evidence) for key, evidence in kept["evidence"].items()},
         )
         return Fit(

@@ -32,7 +32,7 @@ class Joint(Segmenter):
         model = learn(genome, self.min_step).with_odds(ODDS[self.sensitivity])
         genome.smooth(model, posterior)
         known = profile.values, posterior, profile.offsets.copy(), model.chain, genome.sd
-        admit_extreme_pairs(*known, profile.kernel_weights)
+        admit_extreme_pairs(*known, genome.weights)
         breakpoints, levels, probabilities, intervals = decode(*known)
         return Segmentation(
             breakpoints, levels, posterior.mean, probabilities=probabilities, intervals=intervals

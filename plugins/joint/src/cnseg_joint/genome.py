@@ -18,11 +18,11 @@ _NO_POSTERIOR = Posterior.empty(0)
 
 class Genome:
     def __init__(self, profile: Profile, context: Context) -> None:
-        self.profile, self._context = profile, context
+        self.profile, self.weights, self._context = profile, profile.kernel_weights, context
         self.sd = max(profile.weighted_noise, LEAST_NOISE)
         self.low, self.high = _supported_range(profile.values)
         spans = list(pairwise(profile.offsets.tolist()))
-        self.loudness = loudness(profile.values, profile.kernel_weights, profile.offsets.copy())
+        self.loudness = loudness(profile.values, self.weights, profile.offsets.copy())
         """Each chromosome's noise variance against the genome's."""
         windows = [window for c, span in enumerate(spans) for window in _windows(c, *span)]
         self._first_windows = np.searchsorted([window[0] for window in windows], range(len(spans)))
@@ -30,7 +30,7 @@ class Genome:
 
     def smooth(self, model: Model, posterior: Posterior = _NO_POSTERIOR) -> tuple[float, Evidence]:
         """One pass: the log-likelihood, and the evidence for the next model."""
-        values, weights = self.profile.values, self.profile.kernel_weights
+        values, weights = self.profile.values, self.weights
 
         def smooth(windows: Indices) -> tuple[float, Evidence]:
             evidence = Evidence.empty(len(windows))
