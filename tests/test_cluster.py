@@ -31,7 +31,7 @@ def cohort(count):
 
 
 def test_a_killed_worker_changes_no_result(dask):
-    samples, address = cohort(120), dask.scheduler.address
+    samples, address = cohort(1000), dask.scheduler.address
     victim, pid = dask.run(os.getpid).popitem()
     killed_at = []
 
