@@ -15,6 +15,7 @@ from cnseg.errors import CnsegError
 from cnseg.harness.specs import expand, labels
 from cnseg.model.samples import Sample
 from cnseg.pipeline.arms import Arms
+from cnseg.pipeline.clean import usable_probes
 from cnseg.pipeline.filter import Filter
 from cnseg.pipeline.guard import blaming
 from cnseg.pipeline.run import DEFAULT_CALLER, Pipeline
@@ -142,9 +143,7 @@ def known_probes(replicate: Replicate) -> Replicate:
     samples, truths = [], []
     for sample, given in zip(replicate.samples, replicate.truths, strict=True):
         truth, weights = np.asarray(given, dtype=np.float64), sample.weights
-        keep = np.isfinite(sample.values + truth)
-        if weights is not None:
-            keep &= np.isfinite(weights) & (weights > 0)
+        keep = usable_probes(sample.values + truth, weights)
         if not keep.all():
             weights = None if weights is None else weights[keep]
             sample = Sample(sample.name, sample.probes.select(keep), sample.values[keep], weights)

@@ -33,7 +33,7 @@ class _Arrangement:
         if self.order is not None:
             values, weights = values[self.order], None if weights is None else weights[self.order]
         if weights is not None:
-            values = np.where(_usable(values, weights), values, np.nan)
+            values = np.where(usable_probes(values, weights), values, np.nan)
         return (values, weights) if self.firsts is None else _averaged(values, weights, self.firsts)
 
 
@@ -118,7 +118,7 @@ def _averaged(
         ties = () if weights is None else (weights[rows],)
         order[rows] = rows[np.lexsort((*ties, values[rows], firsts.repeat(sizes)[rows]))]
         values, weights = values[order], None if weights is None else weights[order]
-    usable = _usable(values, weights)
+    usable = usable_probes(values, weights)
     counted = np.where(usable, 1.0 if weights is None else weights, 0.0)
     with np.errstate(invalid="ignore", over="ignore"):
         totals = np.add.reduceat(counted, firsts)
@@ -126,7 +126,7 @@ def _averaged(
     return means, None if weights is None else totals
 
 
-def _usable(values: Floats, weights: Floats | None) -> Mask:
+def usable_probes(values: Floats, weights: Floats | None) -> Mask:
     usable = np.isfinite(values)
     if weights is not None:
         usable &= np.isfinite(weights) & (weights > 0)
@@ -136,7 +136,7 @@ def _usable(values: Floats, weights: Floats | None) -> Mask:
 def to_profile(sample: Sample) -> Profile:
     """The sample without its masked probes."""
     probes, values, weights = sample.probes, sample.values, sample.weights
-    usable = _usable(values, weights)
+    usable = usable_probes(values, weights)
     count = np.count_nonzero(usable)
     if not count:
         raise UnusableSampleError(f"sample '{sample.name}' has no usable value")

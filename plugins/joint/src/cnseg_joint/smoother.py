@@ -64,6 +64,17 @@ def student_constant(power: int) -> float:
 
 
 @inline
+def _chain_lanes(chain: lanes.Rows) -> tuple[lanes.Lanes, ...]:
+    return (
+        lanes.load(chain, m.LEVEL),
+        lanes.load(chain, m.PRECISION),
+        lanes.load(chain, m.STAY),
+        lanes.load(chain, m.LEAVE),
+        lanes.load(chain, m.ENTER),
+    )
+
+
+@inline
 def _forward(
     values: Floats,
     weights: Floats,
@@ -74,13 +85,8 @@ def _forward(
     filtered: lanes.Rows,
     predicted: lanes.Rows,
 ) -> float:
-    chain, freedom = model.chain, 2.0 * model.power - 1
-    level, precision = lanes.load(chain, m.LEVEL), lanes.load(chain, m.PRECISION)
-    stay, leave, enter = (
-        lanes.load(chain, m.STAY),
-        lanes.load(chain, m.LEAVE),
-        lanes.load(chain, m.ENTER),
-    )
+    level, precision, stay, leave, enter = _chain_lanes(model.chain)
+    freedom = 2.0 * model.power - 1
     peak = student_constant(model.power)
     height = lanes.sqrt(precision) * peak
     least = 1e-30 ** (1 / model.power)  # keeps the power clear of slow, denormal numbers
@@ -92,7 +98,7 @@ def _forward(
     fast_doubt, slow_doubt, joint_doubt = noise[m.FAST_VARIANCE], noise[m.SLOW_VARIANCE], 0.0
     has_wave = fast_doubt + slow_doubt > 0
     fast = slow = lanes.filled(0.0)
-    prior, leaving = lanes.load(chain, m.START), np.float32(0)
+    prior, leaving = lanes.load(model.chain, m.START), np.float32(0)
     likelihood, log_likelihood = 1.0, 0.0
     for i in range(len(values)):
         white, doubt = noise[m.WHITE] / weights[i], fast_doubt + slow_doubt + 2 * joint_doubt
@@ -155,13 +161,8 @@ def _backward(
     posterior: Posterior,
     offset: int,
 ) -> None:
-    chain, freedom = model.chain, 2.0 * model.power - 1
-    level, precision = lanes.load(chain, m.LEVEL), lanes.load(chain, m.PRECISION)
-    stay, leave, enter = (
-        lanes.load(chain, m.STAY),
-        lanes.load(chain, m.LEAVE),
-        lanes.load(chain, m.ENTER),
-    )
+    level, precision, stay, leave, enter = _chain_lanes(model.chain)
+    freedom = 2.0 * model.power - 1
     wave_variance = noise[m.FAST_VARIANCE] + noise[m.SLOW_VARIANCE]
     limit = CLIP * math.sqrt(noise[m.WHITE] + wave_variance)
     scratch = np.empty((m.EVIDENCE_ROWS, lanes.WIDTH), np.float32)
