@@ -1,11 +1,14 @@
 """Fixtures for the core's tests and the plugins'."""
 
+import sys
+import tomllib
 from pathlib import Path
 
 import pytest
 from hypothesis import settings
 
-from cnseg.cli.main import run
+from cnseg.app.command_line import run
+from cnseg.engine.registry import installed
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=50, database=None)
 settings.load_profile("seeded")
@@ -29,3 +32,24 @@ def cli(capsys):
         return status, *capsys.readouterr()
 
     return invoke
+
+
+@pytest.fixture
+def install(tmp_path, monkeypatch):
+    """Does for one test what an editable install does: metadata, and the source on the path."""
+
+    def install(pyproject, source):
+        project = tomllib.loads(pyproject)["project"]
+        info = tmp_path / "site" / f"{project['name'].replace('-', '_')}-0.1.0.dist-info"
+        info.mkdir(parents=True)
+        (info / "METADATA").write_text(f"Name: {project['name']}\nVersion: {project['version']}\n")
+        points = [f"{name} = {home}" for name, home in project["entry-points"]["cnseg"].items()]
+        (info / "entry_points.txt").write_text("\n".join(["[cnseg]", *points]))
+        monkeypatch.syspath_prepend(info.parent)
+        monkeypatch.syspath_prepend(source)
+        installed.cache_clear()
+
+    yield install
+    installed.cache_clear()
+    for module in {"cnseg_jump", "cnseg_old", "cnseg_toys"} & set(sys.modules):
+        del sys.modules[module]

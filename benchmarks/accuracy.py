@@ -12,8 +12,8 @@ import numpy as np
 from scipy import stats
 
 import cnseg
+from cnseg.engine.registry import installed
 from cnseg.plugin import Suite
-from cnseg.registry import installed
 from timing import header, row
 
 SUITES = {

@@ -21,7 +21,7 @@ import numpy as np
 import pandas as pd
 
 import cnseg
-from cnseg.suites.association import AssociationSuite
+from cnseg.cohort.association_suite import AssociationSuite
 
 MODES = ("probes", "segments", "statistic")
 MULTTEST = """

@@ -4,8 +4,8 @@ import numpy as np
 import pandas as pd
 
 import cnseg
+from cnseg.engine.registry import installed
 from cnseg.plugin import Suite
-from cnseg.registry import installed
 
 SUITES = {"tumour": 500, "germline:noise=gaussian": 900, "germline:noise=t8": 900, "wavy": 500}
 BANDS = [0, 0.5, 0.7, 0.85, 0.95, 1]

@@ -13,8 +13,8 @@ import numpy as np
 import pandas as pd
 
 import cnseg
+from cnseg.engine.registry import installed
 from cnseg.plugin import Segmenter
-from cnseg.registry import installed
 from timing import CNSEG, header, row, run, seconds, tumours, with_environment, write_samples
 
 IN_R = """

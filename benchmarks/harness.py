@@ -15,7 +15,7 @@ from pathlib import Path
 from unittest.mock import patch
 
 import cnseg
-from cnseg.harness import trials
+from cnseg.engine import shared_steps
 
 STUDY_2005 = Path(__file__).parent.parent / "examples" / "willenbrock-2005.toml"
 DNACOPY = """
@@ -35,7 +35,7 @@ def command_seconds(*arguments):
 
 def harness_share(folder, replicates):
     """The share of processor time that is not spent inside a segmenter, merger or caller."""
-    stage, inside = trials._stage, []
+    stage, inside = shared_steps._take, []
 
     def timed(*arguments):
         started = time.thread_time()
@@ -44,7 +44,7 @@ def harness_share(folder, replicates):
         return result
 
     started = time.process_time()
-    with patch.object(trials, "_stage", timed):
+    with patch.object(shared_steps, "_take", timed):
         cnseg.benchmark(replicates=replicates, jobs=1, output=folder)
     return 1 - sum(inside) / (time.process_time() - started)
 

@@ -15,10 +15,10 @@ from pathlib import Path
 import numpy as np
 
 import cnseg
-from cnseg.pipeline.clean import to_profile
-from cnseg.pipeline.run import Pipeline
+from cnseg.engine.masking import to_profile
+from cnseg.engine.pipeline import Pipeline
+from cnseg.engine.registry import installed
 from cnseg.plugin import Segmenter
-from cnseg.registry import installed
 from timing import header, row, run, seconds, tumours, write_samples
 
 DNACOPY = """

@@ -9,8 +9,8 @@ import tempfile
 from pathlib import Path
 
 import cnseg
+from cnseg.engine.registry import installed
 from cnseg.plugin import Segmenter
-from cnseg.registry import installed
 from timing import CNSEG, header, peak_gb, row, seconds, tumours, write_samples
 
 

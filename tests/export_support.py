@@ -5,9 +5,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from cnseg.authoring.cases import true_fit
+from cnseg.app.authoring.cases import true_fit
 from cnseg.model.samples import Probes, Sample
-from cnseg.result import Result
+from cnseg.segmenting.result import Result
 
 ODD_NAMES = ["007", "NA", "O'Neil", "Müller", "a b", "../x", "=1+1", 'say "x"']
 

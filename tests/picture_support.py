@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from cnseg.contracts.results import Segmentation, checked_segments
 from cnseg.model.samples import Probes, Profile
 from cnseg.model.segments import Baseline, Fit
-from cnseg.result import Result
+from cnseg.plugin.validation import Segmentation, checked_segments
+from cnseg.segmenting.result import Result
 
 AWKWARD_NAMES = ["<b>x</b>", "</script>", "$a_b$", "=1+1", "<!--<script>", "$\\nonsense{$"]
 

@@ -7,7 +7,7 @@ from pathlib import Path
 import click
 import pytest
 
-from cnseg.cli.main import cli
+from cnseg.app.command_line import cli
 
 ROOT = Path(__file__).parent.parent
 PAGES = sorted([ROOT / "README.md", *ROOT.glob("docs/*.md"), *ROOT.glob("plugins/*/README.md")])

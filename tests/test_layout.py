@@ -1,15 +1,12 @@
 """The rules that keep the distributions in step and the imports pointing one way."""
 
 import ast
-import os
-import subprocess
-import sys
 import tomllib
 from pathlib import Path
 
 import pytest
 
-import cnseg
+import cnseg.plugin
 
 ROOT = Path(__file__).parent.parent
 PLUGINS = sorted(path.parent for path in ROOT.glob("plugins/*/pyproject.toml"))
@@ -56,12 +53,7 @@ def test_the_core_imports_no_plugin():
     assert not [found for found in imports(ROOT / "core/src") if found[1].startswith("cnseg_")]
 
 
-def test_a_changed_helper_in_another_file_is_not_served_from_the_cache(tmp_path):
-    head = "from cnseg.plugin import kernel\n"
-    (tmp_path / "outer.py").write_text(f"{head}from inner import g\n@kernel\ndef f():\n return g()")
-    for answer in (1, 22):
-        (tmp_path / "inner.py").write_text(f"{head}@kernel\ndef g():\n return {answer}")
-        command = [sys.executable, "-c", "import outer; print(outer.f())"]
-        environment = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path / "cache")}
-        assert int(subprocess.check_output(command, cwd=tmp_path, env=environment)) == answer
-    assert list(tmp_path.rglob("outer*.nbi"))
+@pytest.mark.parametrize("module", [cnseg, cnseg.plugin], ids=lambda module: module.__name__)
+def test_every_public_name_is_listed_and_loads(module):
+    assert {"CnsegError", "Sample"} < set(dir(module))
+    assert not [name for name in dir(module) if getattr(module, name, None) is None]

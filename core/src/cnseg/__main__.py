@@ -11,7 +11,7 @@ OBJECTS_BETWEEN_COLLECTIONS = 200_000
 def main() -> None:
     gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
     try:
-        from cnseg.cli.main import main as command_line
+        from cnseg.app.command_line import main as command_line
 
         command_line()
     except KeyboardInterrupt:  # while still importing

@@ -1,23 +1,26 @@
 """For a plugin's own tests: the checks of `cnseg plugin check`."""
 
-from cnseg.authoring.checks import methods_named, run_checks
-from cnseg.contracts.method import Method
+from pathlib import Path
+
+from cnseg.app.authoring.checks import methods_named, run_checks
+from cnseg.engine.registry import check_class
+from cnseg.plugin.method import Method
 
 
-def assert_conforms(method: str | Method | type[Method]) -> None:
-    """Fail, naming each check that the segmenter, merger, caller or evaluator does not pass.
+def assert_conforms(method: str | Method | type[Method], example: Path | None = None) -> None:
+    """Fail, naming each check that the method does not pass. A reader needs an `example` file.
 
     It is an instance, a class, or an installed method as written on the command line.
     """
     __tracebackhide__ = True  # pytest then points at the caller's line
-    if isinstance(method, str):
-        methods = methods_named(method)
-    else:
-        methods = [method() if isinstance(method, type) else method]
+    if isinstance(method, type):
+        check_class(method, Method)
+        method = method()
+    methods = methods_named(method) if isinstance(method, str) else [method]
     faults = [
         f"{each.kind} '{each.label}' fails '{check}': {fault}"
         for each in methods
-        for check, fault in run_checks(each)
+        for check, fault in run_checks(each, example)
         if fault is not None
     ]
     if faults:

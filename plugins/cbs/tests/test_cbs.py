@@ -5,7 +5,7 @@ import pytest
 from scipy import stats
 
 import cnseg
-from cnseg.pipeline.clean import to_profile
+from cnseg.engine.masking import to_profile
 from cnseg.plugin import read_only
 from cnseg_cbs.outliers import smooth_outliers, trimmed_sd
 from cnseg_cbs.undo import prune

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from scipy import signal, stats
 
-from cnseg.pipeline.clean import to_profile
+from cnseg.engine.masking import to_profile
 from cnseg.plugin import Context, lanes
 from cnseg_joint import model as m
 from cnseg_joint.fit import learn

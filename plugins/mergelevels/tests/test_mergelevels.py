@@ -5,10 +5,10 @@ from hypothesis import strategies as st
 from scipy.stats import ansari, mannwhitneyu
 
 import cnseg
-from cnseg.contracts.results import checked_segments
-from cnseg.pipeline.clean import to_profile
+from cnseg.engine.masking import to_profile
+from cnseg.engine.registry import installed
 from cnseg.plugin import CnsegError, Merger, Segmentation
-from cnseg.registry import installed
+from cnseg.plugin.validation import checked_segments
 from cnseg_mergelevels import MergeLevels
 from cnseg_mergelevels.ranks import ansari_p, merge_sorted, wilcoxon_p
 from support import read_segments, sample_of, steps

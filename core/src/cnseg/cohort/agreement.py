@@ -1,10 +1,14 @@
-"""The 2013 paper's measure of concordance, and the calls that it is measured on."""
+"""The 2013 paper's measure of concordance, the calls that it is measured on, and its options."""
+
+from typing import Annotated
 
 import numpy as np
+from pydantic import Field
 
+from cnseg.engine.call_filter import Filter
 from cnseg.model.arrays import Calls
 from cnseg.model.segments import Fit
-from cnseg.pipeline.filter import Filter
+from cnseg.model.settings import OneOrMore, Settings
 
 
 def concordance_of(first: Calls, second: Calls) -> float:
@@ -22,3 +26,14 @@ def filtered_calls(fit: Fit, rule: Filter) -> Calls:
     """Each segment's call after the filter, which may have made it neutral."""
     segments, calls = rule.apply(fit.profile, fit.segments, fit.calls, fit.baseline)
     return calls[segments.containing(fit.segments.bounds[:-1])]
+
+
+class ConcordanceOptions(Settings):
+    by: str = "individual"
+    """The column of the replicates table that says what each sample is a replicate of."""
+    self_self: Annotated[list[str], OneOrMore] = Field(default_factory=list)
+    """A sample or individual that was hybridised against itself, so that its calls are false."""
+    filter_probes: int = Field(Filter.model_fields["probes"].default, ge=1)
+    """The fewest probes that a call may have after the filter."""
+    filter_mads: float = Field(Filter.model_fields["mads"].default, ge=0)
+    """A call's least distance from the baseline after the filter, in MADs of the residuals."""

@@ -1,30 +1,39 @@
 """Which probes differ between two groups (Willenbrock and Fridlyand 2005, sections 2.2 and 3.3)."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property, partial
 from itertools import chain
 from pathlib import Path
-from typing import Any
+from typing import ClassVar
 
 import numpy as np
 import pandas as pd
 
 from cnseg.cohort import adjust, regional, ttest
-from cnseg.cohort.analysis import Analysis
+from cnseg.cohort.analysis import TraitAnalysis
 from cnseg.cohort.instability import Alterations
-from cnseg.cohort.options import AssociationOptions
-from cnseg.cohort.study import Study
-from cnseg.errors import CnsegError
-from cnseg.model.arrays import Columns, Floats, Mask
+from cnseg.cohort.trait_options import AssociationOptions
+from cnseg.cohort.trait_study import TraitStudy
+from cnseg.engine.pipeline import Pipeline, Stage
+from cnseg.model.arrays import Floats, Mask
+from cnseg.model.errors import CnsegError
 from cnseg.model.samples import Probes, Sample
 from cnseg.model.segments import Segments
-from cnseg.pipeline.run import Pipeline
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Association(Analysis):
-    study: Study
+class Association(TraitAnalysis):
+    command: ClassVar[str] = "associate"
+    files: ClassVar[Sequence[str]] = (
+        "probes.tsv",
+        "regions.tsv",
+        "frequencies.tsv",
+        "samples.tsv",
+        "instability.tsv",
+        "left_out.tsv",
+    )
+
     settings: AssociationOptions
     statistics: Floats
     """For each probe of the study's grid; NaN where it could not be tested."""
@@ -41,7 +50,10 @@ class Association(Analysis):
     @cached_property
     def probes(self) -> pd.DataFrame:
         """The table of `probes.tsv`."""
-        return self._positions.assign(statistic=self.statistics, p_adjusted=self.p_adjusted)
+        higher = self.study.groups.higher_in(self.statistics)
+        return self._positions.assign(
+            statistic=self.statistics, p_adjusted=self.p_adjusted, higher_in=higher
+        )
 
     @cached_property
     def regions(self) -> pd.DataFrame:
@@ -61,12 +73,14 @@ class Association(Analysis):
             peak=peaks["start"],
         ).sort_values("size", ascending=False, kind="stable", ignore_index=True)
         where = ["chromosome", "start", "end", "probes"]
-        return regions[[*where, "direction", "statistic", "p_adjusted", "peak"]]
+        return regions[[*where, "direction", "statistic", "p_adjusted", "peak", "higher_in"]]
 
     @cached_property
     def frequencies(self) -> pd.DataFrame:
         """For each probe, the share of each group with a gain and with a loss."""
-        return self._positions.join(self._alterations.frequencies())
+        return self._positions.join(self._alterations.frequencies()).assign(
+            **self.study.groups.names
+        )
 
     @cached_property
     def samples(self) -> pd.DataFrame:
@@ -78,22 +92,8 @@ class Association(Analysis):
         """The columns of `samples`, compared between the groups."""
         return self._alterations.comparison()
 
-    @property
-    def left_out(self) -> Mapping[str, str]:
-        """The samples in neither group, each with the reason."""
-        return self.study.groups.left_out
-
-    @property
-    def config(self) -> dict[str, Any]:
-        return {"command": "associate", **self.settings.model_dump(mode="json")}
-
-    def tables(self) -> Mapping[str, pd.DataFrame | Columns]:
-        names = ("probes", "regions", "frequencies", "samples", "instability")
-        left_out = self.study.groups.left_out_columns
-        return {name: getattr(self, name) for name in names} | {"left_out": left_out}
-
     def write_report(self, path: Path) -> None:
-        from cnseg.report.association_page import write_association_report
+        from cnseg.cohort.association_page import write_association_report
 
         write_association_report(path, self)
 
@@ -117,7 +117,7 @@ class Association(Analysis):
         return alterations
 
 
-def find_association(study: Study, settings: AssociationOptions) -> Association:
+def find_association(study: TraitStudy, settings: AssociationOptions) -> Association:
     tallied = Alterations(study) if settings.on == "segments" else None
     values = study.matrix(_segmented_values(study, tallied)) if tallied else study.raw_values()
     cases = study.groups.cases
@@ -150,7 +150,9 @@ def find_association(study: Study, settings: AssociationOptions) -> Association:
     return Association(study, settings, statistics, unsegmented, p_adjusted, tallied)
 
 
-def _segmented_values(study: Study, alterations: Alterations) -> Iterator[tuple[Probes, Floats]]:
+def _segmented_values(
+    study: TraitStudy, alterations: Alterations
+) -> Iterator[tuple[Probes, Floats]]:
     """As in the paper: before merging, and smoothed where the method smooths."""
     for stages in study.stages():
         alterations.add(stages)
@@ -163,4 +165,4 @@ def _segmented_values(study: Study, alterations: Alterations) -> Iterator[tuple[
 
 
 def _segments_alone(pipeline: Pipeline, sample: Sample) -> Segments:
-    return pipeline.segment(pipeline.prepare(sample))
+    return pipeline.unlearning.through(Stage.SEGMENT, sample).segments

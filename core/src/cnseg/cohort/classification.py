@@ -1,24 +1,26 @@
 """How well copy number predicts a trait (Willenbrock and Fridlyand 2005, Fig. 7)."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import ClassVar
 
 import numpy as np
 import pandas as pd
 
-from cnseg.cohort.analysis import Analysis
+from cnseg.cohort.analysis import TraitAnalysis
 from cnseg.cohort.dlda import leave_one_out
-from cnseg.cohort.options import ClassificationOptions
-from cnseg.cohort.study import Study
-from cnseg.model.arrays import Columns, Floats, Mask
+from cnseg.cohort.trait_options import ClassificationOptions
+from cnseg.cohort.trait_study import TraitStudy
+from cnseg.model.arrays import Floats, Mask
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Classification(Analysis):
-    study: Study
+class Classification(TraitAnalysis):
+    command: ClassVar[str] = "classify"
+    files: ClassVar[Sequence[str]] = ("errors.tsv", "predictions.tsv", "left_out.tsv")
+
     settings: ClassificationOptions
     called_case: Mapping[tuple[str, int], Mask]
     """By kind of values and number of probes: what each sample was called when left out."""
@@ -41,6 +43,7 @@ class Classification(Analysis):
                 "case_error": np.mean(~called[cases]),
                 "control_error": np.mean(called[~cases]),
                 "majority_error": self.majority_error,
+                **self.study.groups.names,
             }
             for (kind, count), called in self.called_case.items()
         )
@@ -62,21 +65,8 @@ class Classification(Analysis):
         curves = self.errors.pivot(index="probes", columns="values", values="error")
         return curves[self.errors["values"].unique()].rename_axis(columns=None).reset_index()
 
-    @property
-    def left_out(self) -> Mapping[str, str]:
-        """The samples in neither group, each with the reason."""
-        return self.study.groups.left_out
-
-    @property
-    def config(self) -> dict[str, Any]:
-        return {"command": "classify", **self.settings.model_dump(mode="json")}
-
-    def tables(self) -> Mapping[str, pd.DataFrame | Columns]:
-        left_out = self.study.groups.left_out_columns
-        return {"errors": self.errors, "predictions": self.predictions, "left_out": left_out}
-
     def write_report(self, path: Path) -> None:
-        from cnseg.report.classification_page import write_classification_report
+        from cnseg.cohort.classification_page import write_classification_report
 
         write_classification_report(path, self)
 
@@ -85,7 +75,7 @@ class Classification(Analysis):
         return f"<Classification of {len(groups.samples)} samples by {groups.trait}>"
 
 
-def cross_validate(study: Study, settings: ClassificationOptions) -> Classification:
+def cross_validate(study: TraitStudy, settings: ClassificationOptions) -> Classification:
     counts = sorted({min(count, len(study.grid.probes)) for count in settings.top})
     called_case = {
         (kind, count): called
@@ -97,7 +87,7 @@ def cross_validate(study: Study, settings: ClassificationOptions) -> Classificat
     return Classification(study, settings, called_case)
 
 
-def _kinds_of_values(study: Study) -> Iterator[tuple[str, Floats]]:
+def _kinds_of_values(study: TraitStudy) -> Iterator[tuple[str, Floats]]:
     """One matrix, rewritten for each kind. No sample's segments depend on a class or another."""
     # A method that merges as it segments has unmerged values only in its segments' means.
     by_means = study.merges and study.pipeline.merger is None

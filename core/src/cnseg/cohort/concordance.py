@@ -1,227 +1,62 @@
-"""Agreement between methods and between replicates (Roy and Motsinger-Reif 2013, Figs 4 to 10)."""
+"""`cnseg concordance`."""
 
-import logging
-from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
-from functools import cached_property
-from itertools import combinations
-from os import PathLike
-from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Annotated, Any, ClassVar
 
-import numpy as np
-import pandas as pd
+from cnseg.cohort.agreement import ConcordanceOptions
+from cnseg.engine.job import Display, Job, Positional
+from cnseg.files.result_folder import result_folder
+from cnseg.files.run_record import RECORD
+from cnseg.files.sample_sheet import SheetLike
+from cnseg.model.settings import OneOrMore, UserPath, validated
 
-from cnseg.cohort.agreement import concordance_of, filtered_calls
-from cnseg.cohort.analysis import Analysis
-from cnseg.cohort.options import ConcordanceOptions
-from cnseg.cohort.sheet import SheetLike, listed, read_sheet
-from cnseg.errors import CnsegError, suggestion
-from cnseg.jobs.base import Display
-from cnseg.model.arrays import Calls, Mask, mad
-from cnseg.model.grid import Grid
-from cnseg.model.samples import MIN_NOISE
-from cnseg.model.segments import Fit
-from cnseg.pipeline.filter import Filter
-from cnseg.readers.text import is_missing
-from cnseg.result import Result, open_result
-from cnseg.results.segments import segment_columns
-
-logger = logging.getLogger(__name__)
-
-ResultLike = Result | str | PathLike[str]
-Results = ResultLike | Iterable[ResultLike] | Mapping[str, ResultLike]
-
-STAGES = ("before", "after")
-"""Of the filter."""
-_PAIR_COLUMNS = (
-    "between individual filter method_a sample_a method_b sample_b "
-    "probes called_a called_b called_by_both opposite concordance"
-)
+if TYPE_CHECKING:
+    from cnseg.cohort.comparison import Concordance, Results
 
 
-@dataclass(frozen=True, eq=False, repr=False)
-class Concordance(Analysis):
-    settings: ConcordanceOptions
-    pairs: pd.DataFrame
-    """Each pair of methods on a sample, and each pair of replicates under a method."""
-    counts: pd.DataFrame
-    """Each method's calls and called probes on each sample; on a self-self one they are false."""
-    calls: pd.DataFrame
-    """Each call's width and magnitude, and whether the filter keeps it."""
+def concordance(
+    results: "Results",
+    replicates: "SheetLike | None" = None,
+    **options: Any,
+) -> "Concordance":
+    """Compare the calls of results, or of their folders, between methods and between replicates.
 
-    @cached_property
-    def summary(self) -> pd.DataFrame:
-        """Mean concordance before and after the filter, without the self-self hybridisations."""
-        real = self.pairs["sample_a"].isin(self.counts["sample"][~self.counts["self_self"]])
-        means = _means(self.pairs[real], ["between", "method_a", "method_b"], "concordance")
-        return means.sort_values("between", kind="stable", ignore_index=True)
+    A mapping gives the results their names. `replicates` gives each sample's individual, in any
+    form that `associate` takes phenotypes in.
+    """
+    from cnseg.cohort.comparison import find_concordance
 
-    @cached_property
-    def false_calls(self) -> pd.DataFrame:
-        """Each method's mean number of calls on a self-self hybridisation."""
-        return _means(self.counts[self.counts["self_self"]], ["method"], "calls")
-
-    @property
-    def config(self) -> dict[str, Any]:
-        return {"command": "concordance", **self.settings.model_dump(mode="json")}
-
-    def tables(self) -> Mapping[str, pd.DataFrame]:
-        names = ("summary", "pairs", "counts", "calls", "false_calls")
-        return {name: getattr(self, name) for name in names}
-
-    def write_report(self, path: Path) -> None:
-        from cnseg.report.concordance_page import write_concordance_report
-
-        write_concordance_report(path, self)
-
-    def __repr__(self) -> str:
-        methods, samples = self.counts[["method", "sample"]].nunique()
-        return f"<Concordance: {methods} methods, {samples} samples>"
+    settings = validated(ConcordanceOptions, options)
+    return find_concordance(results, replicates, settings, Display())
 
 
-def _means(table: pd.DataFrame, keys: list[str], value: str) -> pd.DataFrame:
-    staged = table.assign(**{s: table[value].where(table["filter"] == s) for s in STAGES})
-    return staged.groupby(keys, sort=False)[list(STAGES)].mean().reset_index()
+class ConcordanceJob(ConcordanceOptions, Job):
+    """Compare calls between methods and between replicates, before and after the filter."""
 
+    command: ClassVar[str] = "concordance"
 
-@dataclass(frozen=True, eq=False)
-class _CallSet:
-    """What one method called on one sample."""
+    inputs: Annotated[list[UserPath], OneOrMore, Positional("DIR...")]
+    """Folders that `cnseg segment` wrote, usually one for each method."""
+    replicates: UserPath | None = None
+    """A table that gives each sample's individual. Samples of one individual are replicates."""
+    output: UserPath | None = None
+    """The folder to write. Without it, only the summary is printed."""
+    report: bool = True
+    """Write report.html."""
 
-    method: str
-    fit: Fit
-    calls: Mapping[str, Calls]
-    """By stage, for each segment."""
+    def run(self, display: Display) -> "Concordance":
+        from cnseg.cohort.analysis import columns_of
+        from cnseg.cohort.comparison import find_concordance
 
-    def on(self, grid: Grid) -> tuple[Mask, dict[str, Calls]]:
-        """Which of the grid's probes were measured, and by stage each one's call."""
-        columns = grid.columns(self.fit.profile.probes)
-        measured = np.zeros(len(grid.probes), dtype=bool)
-        measured[columns] = True
-        spread = {stage: np.zeros(len(measured), dtype=np.int8) for stage in self.calls}
-        for stage, calls in self.calls.items():
-            spread[stage][columns] = self.fit.segments.per_probe(calls)
-        return measured, spread
-
-    def counts(self, **labels: Any) -> Iterator[dict[str, Any]]:
-        for stage, calls in self.calls.items():
-            yield {"method": self.method, "sample": self.fit.name, **labels} | {
-                "filter": stage,
-                "calls": np.count_nonzero(calls),
-                "probes": self.fit.segments.sizes[calls != 0].sum(),
-            }
-
-    def regions(self) -> pd.DataFrame:
-        fit = self.fit
-        table = pd.DataFrame({"method": self.method, **segment_columns(fit)})
-        spread = max(mad(fit.segments.residuals(fit.profile)), MIN_NOISE)
-        table = table.assign(mads=table["centred"] / spread, kept=self.calls["after"] != 0)
-        shown = ["method", "sample", "chromosome", "start", "end", "probes", "call", "centred"]
-        return table[[*shown, "mads", "kept"]][fit.calls != 0]
-
-
-def find_concordance(
-    given: Results,
-    replicates: "SheetLike | None",
-    settings: ConcordanceOptions,
-    display: Display,
-) -> Concordance:
-    """One individual's fits are in memory at a time."""
-    results = _named(given)
-    rows = {
-        method: {name: row for row, name in enumerate(result.names)}
-        for method, result in results.items()
-    }
-    names = sorted({name for row_of in rows.values() for name in row_of})
-    individuals = _individuals(names, replicates, settings.by)
-    for name in set(settings.self_self) - {*names, *individuals}:
-        raise CnsegError(f"no sample or individual is named '{name}'. {suggestion(name, names)}")
-    rule = Filter(probes=settings.filter_probes, mads=settings.filter_mads)
-
-    def call_set(method: str, name: str) -> _CallSet:
-        fit = results[method].fits[rows[method][name]]
-        if results[method].config.get("filter"):  # its calls before the filter are gone
-            return _CallSet(method, fit, {"after": fit.calls})
-        return _CallSet(method, fit, {"before": fit.calls, "after": filtered_calls(fit, rule)})
-
-    pairs: list[tuple[Any, ...]] = []
-    counts: list[dict[str, Any]] = []
-    regions = []
-    for individual, samples in display.track(individuals.items(), len(individuals), "comparing"):
-        sets = [call_set(m, name) for m in results for name in samples if name in rows[m]]
-        pairs += _pairs(individual, sets)
-        for one in sets:
-            self_self = not {individual, one.fit.name}.isdisjoint(settings.self_self)
-            counts += one.counts(individual=individual, self_self=self_self)
-            regions.append(one.regions())
-    if not pairs and not settings.self_self:
-        raise CnsegError(
-            "there is nothing to compare: give two results that share a sample's name, or say "
-            "with --replicates which samples are replicates"
-        )
-    table = pd.DataFrame(pairs, columns=_PAIR_COLUMNS.split())
-    if apart := sorted(set(table["individual"][table["probes"] == 0])):
-        logger.warning("no concordance where no probe is shared: %s", listed(apart))
-    return Concordance(settings, table, pd.DataFrame(counts), pd.concat(regions, ignore_index=True))
-
-
-def _named(results: Results) -> dict[str, Result]:
-    """Each under its method's name; with its folder or number where that is not enough."""
-    if isinstance(results, Mapping):
-        return {str(name): _opened(result) for name, result in results.items()}
-    given = [results] if isinstance(results, Result | str | PathLike) else list(results)
-    opened = list(map(_opened, given))
-    methods = [str(result.config.get("method")) for result in opened]
-    places = [getattr(result, "name", None) for result in given]
-    if None in places or len(set(places)) < len(places):
-        places = list(range(1, len(given) + 1))
-    uses = Counter(methods)
-    return {
-        method if uses[method] == 1 else f"{method} ({place})": result
-        for method, place, result in zip(methods, places, opened, strict=True)
-    }
-
-
-def _opened(result: ResultLike) -> Result:
-    if not isinstance(result, Result | str | PathLike):
-        raise CnsegError("concordance() takes results from cnseg.segment(), or their folders")
-    return result if isinstance(result, Result) else open_result(result)
-
-
-def _individuals(
-    samples: Sequence[str], replicates: "SheetLike | None", column: str
-) -> dict[str, list[str]]:
-    """Each individual's samples. A sample that the table does not place stands for itself."""
-    placed = {}
-    if replicates is not None:
-        sheet = read_sheet(replicates, column, samples)
-        # Of two spellings the first stands. Unlike classes, individuals 1.1 and 1.10 are two.
-        spelled = {cell.casefold(): cell for cell in reversed(sheet.cells) if not is_missing(cell)}
-        placed = sheet.by_sample(samples, lambda cell: spelled.get(cell.casefold()))
-        if unplaced := [sample for sample in samples if sample not in placed]:
-            logger.warning("%s gives no %s for %s", sheet.origin, column, listed(unplaced))
-    individuals = defaultdict(list)
-    for sample in samples:
-        individuals[placed.get(sample, sample)].append(sample)
-    return individuals
-
-
-def _pairs(individual: str, sets: Sequence[_CallSet]) -> Iterator[tuple[Any, ...]]:
-    """Rows of `pairs`. Only the probes that both sides measured are counted."""
-    grid = Grid.covering(one.fit.profile.probes for one in sets)
-    spread = {one: one.on(grid) for one in sets}
-    for a, b in combinations(sets, 2):
-        if a.method != b.method and a.fit.name != b.fit.name:
-            continue
-        between = "replicates" if a.method == b.method else "methods"
-        (measured_a, calls_a), (measured_b, calls_b) = spread[a], spread[b]
-        shared = measured_a & measured_b
-        for stage in (stage for stage in calls_a if stage in calls_b):
-            first, second = calls_a[stage][shared], calls_b[stage][shared]
-            tallies = map(
-                np.count_nonzero, (shared, first, second, first * second, first * second < 0)
-            )
-            sides = a.method, a.fit.name, b.method, b.fit.name
-            yield between, individual, stage, *sides, *tallies, concordance_of(first, second)
+        found = find_concordance(self.inputs, self.replicates, self, display)
+        if self.output:
+            files = [*(folder / RECORD for folder in self.inputs), *filter(None, [self.replicates])]
+            with result_folder(self.output, self.config, found.files, files, self.report) as folder:
+                found.write(folder)
+        for title, table in (
+            ("Mean concordance", found.summary),
+            ("Mean calls on a self-self hybridisation", found.false_calls),
+        ):
+            if len(table):
+                display.say(f"{title}, before and after the filter:")
+                display.table(columns_of(table))
+        return found

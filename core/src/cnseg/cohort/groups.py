@@ -1,19 +1,29 @@
 """The two groups that a trait makes of a cohort."""
 
 import logging
-from collections.abc import Mapping, Sequence
+import re
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
-from cnseg.cohort.sheet import Sheet, listed
-from cnseg.errors import CnsegError
-from cnseg.model.arrays import Columns, Mask
-from cnseg.readers.text import is_missing, number
+from cnseg.files.sample_sheet import Sheet
+from cnseg.model.arrays import Columns, Floats, Mask
+from cnseg.model.errors import CnsegError, listed
+from cnseg.tables.text import is_missing, number
 
 logger = logging.getLogger(__name__)
 
-_REFERENCE_CLASSES = ("-", "none", "wt", "wildtype", "wild type", "wild-type", "control", "normal")
+_REFERENCE = re.compile(
+    r"-$|\b(none|wt|wild[ -]?type|controls?|ctrls?|ctl|normals?|healthy|benign|ref|reference"
+    r"|baseline|placebo|vehicle|sham|intact|neg|negative|absent|no|not|non|false|without|never)\b"
+    r"|^(un|non)(?=affect|mutat|treat|expos|amplif|methyl|alter|respon|smok|carrier|tumou?r)"
+)
+"""What people call the class that the other is compared with."""
+_LESSER = re.compile(r"\b(low|lo|lower|early|primary|pre|before|sensitive|alive)\b")
+"""Likewise, though beside a true control these are the cases."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,6 +47,16 @@ class Groups:
     def summary(self) -> str:
         others = f"; {len(self.left_out)} left out" if self.left_out else ""
         return f"{self.describe(case=True)} against {self.describe(case=False)}{others}"
+
+    @property
+    def names(self) -> dict[str, str]:
+        """For a table whose other columns speak of cases and controls."""
+        return {"case_class": self.case, "control_class": self.control}
+
+    def higher_in(self, differences: Floats) -> NDArray[Any]:
+        """The class that has more, for each difference of cases less controls; None for neither."""
+        sides = np.nan_to_num(np.sign(differences)).astype(np.int8)
+        return np.array([None, self.case, self.control], dtype=object)[sides]
 
     def classes(self, cases: Mask) -> list[str]:
         return [self.case if case else self.control for case in cases]
@@ -86,11 +106,20 @@ def _class_of(cell: str) -> str | float:
     return " ".join(cell.casefold().split()) if value is None or np.isnan(value) else value
 
 
+def _control_marks(name: str | float, classes: Iterable[str | float]) -> int:
+    """Of two classes, the one with more of these is the controls'."""
+    if not isinstance(name, str):
+        return 0
+    words = name.replace("_", " ")
+    negates = any(re.fullmatch(rf"(un|non|not)\W*{re.escape(str(c))}", name) for c in classes)
+    return 4 * negates + 2 * len(_REFERENCE.findall(words)) + bool(_LESSER.search(words))
+
+
 def _contrast(
     names: Mapping[str | float, str], contrast: str | None, place: str
 ) -> tuple[str | float, list[str | float]]:
     """The cases' class, and the controls' classes."""
-    classes = sorted(names, key=lambda c: (c not in _REFERENCE_CLASSES, isinstance(c, str), c))
+    classes = sorted(names, key=lambda c: (-_control_marks(c, names), isinstance(c, str), c))
     shown = listed([names[found] for found in classes])
     if len(classes) < 2:
         found = f"only one class, {shown}," if classes else "no value"

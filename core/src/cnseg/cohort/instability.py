@@ -5,8 +5,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from cnseg.callers.papers import LevelCaller, ThresholdCaller
-from cnseg.cohort.study import Stages, Study
+from cnseg.builtin.paper_callers import LevelCaller, ThresholdCaller
+from cnseg.cohort.trait_study import Snapshots, TraitStudy
 from cnseg.model.arrays import Calls
 from cnseg.model.segments import Fit
 
@@ -17,13 +17,13 @@ PAPER_MADS = 2.5
 class Alterations:
     """Tallies samples as they are segmented, in the order of the study's groups."""
 
-    def __init__(self, study: Study) -> None:
+    def __init__(self, study: TraitStudy) -> None:
         self._study = study
         self._rows: list[dict[str, Any]] = []
         # By group, with the controls first, and by probe.
         self._gained, self._lost, self._measured = np.zeros((3, 2, len(study.grid.probes)))
 
-    def add(self, stages: Stages) -> None:
+    def add(self, stages: Snapshots) -> None:
         fit, merged = stages.final, stages.merged
         group, calls = int(self._study.groups.cases[len(self._rows)]), fit.probe_calls
         columns = self._study.grid.columns(fit.profile.probes)
@@ -66,7 +66,9 @@ class Alterations:
             groups = values[cases], values[~cases]
             p_value = mannwhitneyu(*groups).pvalue if values.nunique() > 1 else 1.0
             rows.append((measure, groups[0].median(), groups[1].median(), p_value))
-        return pd.DataFrame(rows, columns=["measure", "case_median", "control_median", "p_value"])
+        table = pd.DataFrame(rows, columns=["measure", "case_median", "control_median", "p_value"])
+        named, differences = self._study.groups, table["case_median"] - table["control_median"]
+        return table.assign(higher_in=named.higher_in(differences.to_numpy()), **named.names)
 
 
 def _share_altered(fit: Fit, calls: Calls) -> float:

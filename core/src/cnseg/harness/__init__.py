@@ -1,1 +1,1 @@
-"""The harness: every method on the same replicates, scored by the same evaluators."""
+"""`cnseg benchmark`, `simulate` and `score`, with their suites, evaluators and page."""

@@ -12,12 +12,12 @@ from typing import Any
 
 import numpy as np
 
-from cnseg.contracts.method import Method
-from cnseg.harness.specs import files_of
+from cnseg.engine.registry import installed
+from cnseg.engine.specs import files_of
+from cnseg.files.run_record import checksum
 from cnseg.harness.study import Study
 from cnseg.harness.trials import Outcome
-from cnseg.registry import installed
-from cnseg.results.folder import checksum
+from cnseg.plugin.method import Method
 
 _PREFIX = ".cnseg-resume-"
 
@@ -30,7 +30,7 @@ def methods_of(study: Study) -> list[Method]:
     return list({id(method): method for method in methods}.values())
 
 
-def input_files(study: Study) -> list[Path]:
+def study_files(study: Study) -> list[Path]:
     return sorted({file for method in methods_of(study) for file in files_of(method)})
 
 
@@ -46,7 +46,7 @@ def fingerprint(study: Study) -> str:
         [(contest.label, contest.evaluators) for contest in study.contests],
         methods,
         installed().versions(),
-        [checksum(path) for path in (*input_files(study), *_sources(modules)) if path.is_file()],
+        [checksum(path) for path in (*study_files(study), *_sources(modules)) if path.is_file()],
     ]
     return hashlib.sha256(repr(identity).encode(errors="backslashreplace")).hexdigest()[:24]
 

@@ -1,83 +1,82 @@
-"""`cnseg score`: outside tools' files through the evaluators."""
+"""`cnseg score`."""
 
-import logging
-from collections.abc import Sequence
-from dataclasses import replace
-from math import nan
-from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any, ClassVar
 
-import numpy as np
+from pydantic import Field, field_validator
 
-from cnseg.contracts.evaluation import Evaluator, Replicate, Suite
-from cnseg.contracts.segmentation import Caller
-from cnseg.errors import CnsegError
-from cnseg.harness.outside import SegmentFile, in_short_gaps
-from cnseg.harness.scores import SuiteScores
-from cnseg.harness.specs import distinct
-from cnseg.harness.study import Stages, known_probes
-from cnseg.harness.trials import ScoreSheet
-from cnseg.model.samples import Sample
-from cnseg.model.segments import Fit
-from cnseg.suites.files import read_truth, read_with_truth
+from cnseg.engine.job import Display, Job, Positional
+from cnseg.engine.registry import installed
+from cnseg.engine.specs import expand
+from cnseg.files.inputs import AnyPath
+from cnseg.files.result_folder import result_folder
+from cnseg.harness.benchmark import Specs, resolved
+from cnseg.harness.study import evaluators_for
+from cnseg.model.errors import CnsegError
+from cnseg.model.settings import OneOrMore, UserPath, validated
+from cnseg.plugin.evaluation import Evaluator
+from cnseg.plugin.segmentation import DEFAULT_SEED, Caller
 
-logger = logging.getLogger(__name__)
+if TYPE_CHECKING:
+    from cnseg.harness.benchmark_result import Benchmark
 
 
-def segment_table(path: Path) -> Path:
-    return path / "segments.tsv" if path.is_dir() else path
+def score(truth: AnyPath, segments: AnyPath | list[AnyPath], **options: Any) -> "Benchmark":
+    """Score SEG files or result folders. `options` are those of `cnseg score`."""
+    return validated(ScoreJob, options | {"truth": truth, "segments": segments}).run(Display())
 
 
-def score_files(
-    truth_table: Path,
-    segments: list[Path],
-    profiles: Path | None,
-    caller: Caller | float,
-    evaluators: Sequence[Evaluator],
-    tolerance: int,
-    seed: int,
-) -> SuiteScores:
-    """A number for `caller` is a threshold on the level, for files that hold no calls."""
-    files = [SegmentFile.read(segment_table(path)) for path in segments]
-    if profiles:
-        pairs = read_with_truth(profiles, truth_table)
-    else:  # stand-ins that hold no values, so that no evaluator mistakes the truth for data
-        truths = read_truth(truth_table).values()
-        pairs = [(Sample(s.name, s.probes, np.zeros(len(s.values))), s.values) for s in truths]
-    for file in files:
-        file.check_samples([sample.name for sample, _ in pairs])
-    scored = [pair for pair in pairs if any(pair[0].name in file.rows for file in files)]
-    if len(scored) < len(pairs):
-        logger.warning("%d samples have no segment, and are not scored", len(pairs) - len(scored))
-    for path, file in zip(segments, files, strict=True):
-        if lacking := len(scored) - len(file.rows):
-            logger.warning("%s lacks %d of the samples, which count as unaltered", path, lacking)
+class ScoreJob(Job):
+    """Score any tool's segments with the benchmark's evaluators."""
 
-    outcomes = []
-    for index, (sample, truth) in enumerate(scored):
-        if not profiles:
-            uncovered = np.all(
-                [f.row_of_each(sample.name, sample.probes) < 0 for f in files], axis=0
-            )
-            sample = replace(sample, values=np.where(in_short_gaps(uncovered), nan, 0))
-        if not np.isfinite(sample.values + truth).any():
-            raise CnsegError(f"{truth_table} has no value for the segments of '{sample.name}'")
-        replicate = known_probes(Replicate([sample], [truth], tolerance=tolerance))
-        (sample,) = replicate.samples
-        sheet = ScoreSheet(replicate, evaluators, seed << 32 | index)
-        for file in files:
-            rows = file.row_of_each(sample.name, sample.probes)
-            sheet.add([file.fit(sample, rows, caller)], nan, _no_refit)
-        outcomes.append(sheet.close(unsegmented=bool(profiles)))
-    methods = [Stages(name) for name in _short_names(segments)]
-    return SuiteScores.gather(truth_table.name, methods, evaluators, outcomes, Suite.headline, seed)
+    command: ClassVar[str] = "score"
 
+    truth: Annotated[UserPath, Positional("TRUTH")]
+    """A table of noise-free log2 ratios, as `cnseg simulate` writes, or of -1, 0 and 1."""
+    segments: Annotated[list[UserPath], OneOrMore, Positional("SEGMENTS...")] = Field(min_length=1)
+    """A SEG file or a result folder for each tool."""
+    profiles: UserPath | None = None
+    """The log ratios that were segmented. They show which probes had no value."""
+    threshold: float = Field(0.2, ge=0)
+    """In a file without calls, a level further than this from zero is a gain or loss."""
+    call: str | None = None
+    """A caller to use instead of the file's calls or the threshold. It needs the profiles."""
+    tolerance: int = Field(2, ge=0, le=10**6)
+    """How many probes a breakpoint may be off, and still not count as an error."""
+    evaluator: Specs = Field(default_factory=list)
+    """An evaluator; may be repeated. By default all that apply."""
+    seed: int = Field(DEFAULT_SEED, ge=0, lt=2**31)
+    """Seeds the bootstrap."""
+    output: UserPath | None = None
+    """A folder for the tables and the report. Without it, the scores are only shown."""
+    report: bool = True
+    """Write report.html."""
 
-def _short_names(paths: list[Path]) -> list[str]:
-    names = [path.name for path in paths]
-    return distinct(
-        f"{p.parent.name}/{p.name}" if names.count(p.name) > 1 else p.name for p in paths
-    )
+    _resolved = field_validator("evaluator")(resolved)
 
+    def run(self, display: Display) -> "Benchmark":
+        from cnseg.harness.benchmark_result import SCORE_FILES, Benchmark
+        from cnseg.harness.outside_scores import score_files, segment_table
+        from cnseg.harness.score_tables import metric_table
 
-def _no_refit(sample: Sample) -> Fit:
-    raise CnsegError("an evaluator asked to run the method again, and a file of segments cannot")
+        if self.call and not self.profiles:
+            raise CnsegError("a caller needs the log ratios: give the profiles as well")
+        caller = installed().create(Caller, self.call) if self.call else self.threshold
+        evaluators = evaluators_for(expand(Evaluator, self.evaluator))
+        scores = score_files(
+            self.truth, self.segments, self.profiles, caller, evaluators, self.tolerance, self.seed
+        )
+        result = Benchmark([scores], self.config)
+        if self.output:
+            inputs = [
+                self.truth,
+                *map(segment_table, self.segments),
+                *filter(None, [self.profiles]),
+            ]
+            with result_folder(
+                self.output, self.config, SCORE_FILES, inputs, self.report
+            ) as folder:
+                result.write(folder)
+        display.say(f"{len(scores.values)} samples against {scores.label}\n")
+        display.table(metric_table(scores))
+        result.show_failures(display)
+        return result

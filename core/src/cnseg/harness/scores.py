@@ -7,12 +7,12 @@ from functools import cached_property
 
 import numpy as np
 
-from cnseg.contracts.evaluation import Evaluator, Metric
-from cnseg.errors import CnsegError, suggestion
 from cnseg.harness.statistics import Summary, means, medians, paired_p_values
 from cnseg.harness.study import UNSEGMENTED, Stages
 from cnseg.harness.trials import Outcome
 from cnseg.model.arrays import Floats, Indices
+from cnseg.model.errors import CnsegError, suggestion
+from cnseg.plugin.evaluation import Evaluator, Metric
 
 
 @dataclass(frozen=True, eq=False)

@@ -7,21 +7,23 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
+from numpy.typing import NDArray
 
-from cnseg.contracts.evaluation import Replicate, Suite
-from cnseg.errors import CnsegError
+from cnseg.files.result_folder import result_folder
 from cnseg.harness.study import draw_replicate
 from cnseg.model.arrays import Columns, Floats
-from cnseg.model.grid import Grid
-from cnseg.model.samples import Cohort
-from cnseg.results.folder import result_folder
-from cnseg.results.tables import TableWriter, open_text, write_table
+from cnseg.model.columns import gap_in
+from cnseg.model.errors import CnsegError
+from cnseg.model.probe_grid import ProbeGrid
+from cnseg.model.quality import qc_columns
+from cnseg.model.samples import Cohort, Probes, Sample
+from cnseg.plugin.evaluation import Replicate, Suite
+from cnseg.tables.writing import write_table
 
 if TYPE_CHECKING:
     import pandas as pd
 
 MAX_VALUES = 200_000_000
-_CELLS_AT_ONCE = 500_000
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -61,12 +63,12 @@ class Simulation:
     @cached_property
     def profiles(self) -> "pd.DataFrame":
         """The table of `profiles.tsv`."""
-        return _frame(self._wide([sample.values for sample in self.cohort]))
+        return _frame(_measured(self.cohort.samples))
 
     @cached_property
     def truth(self) -> "pd.DataFrame":
         """The table of `truth.tsv`."""
-        return _frame(self._wide(self._truths))
+        return _frame(self._truth_table(self._truths))
 
     @cached_property
     def phenotypes(self) -> "pd.DataFrame":
@@ -82,41 +84,48 @@ class Simulation:
         size = len(first.samples)
         keys = [key for key, extra in first.extras.items() if size > 1 and len(extra) == size]
         known = {key: np.concatenate([r.extras[key] for r in self.replicates]) for key in keys}
-        return {"sample": self.cohort.names, **known}
+        facts = qc_columns([own for replicate in self.replicates for own in replicate.facts])
+        return {"sample": self.cohort.names, **known, **facts}
 
-    def _wide(self, values: Sequence[Floats]) -> Columns:
-        """A row for every position of any sample, and NaN where a sample has no probe."""
-        grid = Grid.covering(sample.probes for sample in self.cohort)
-        size = len(grid.probes)
-        table = {
-            "chromosome": grid.probes.chromosome_names(np.arange(size)),
-            "position": grid.probes.start,
-        }
-        for sample, column in zip(self.cohort, values, strict=True):
-            table[sample.name] = column
-            if len(column) < size:
-                table[sample.name] = np.full(size, np.nan)
-                table[sample.name][grid.columns(sample.probes)] = column
-        return table
+    def _truth_table(self, truths: Sequence[NDArray[Any]]) -> Columns:
+        return _wide({s.name: (s.probes, t) for s, t in zip(self.cohort, truths, strict=True)})
 
-    def save(self, folder: Path, config: Mapping[str, Any], inputs: Sequence[Path]) -> None:
-        with result_folder(folder, config, inputs) as staging:
-            self._write(staging)
-
-    def _write(self, folder: Path) -> None:
-        tables = {"profiles": [sample.values for sample in self.cohort], "truth": self._truths}
-        for name, values in tables.items():
-            table = self._wide(values)
-            step = 1 + _CELLS_AT_ONCE // len(table)
-            with open_text(folder / f"{name}.tsv") as stream:
-                writer = TableWriter(stream)
-                for at in range(0, len(table["position"]), step):
-                    writer.write({key: column[at : at + step] for key, column in table.items()})
-        if len(phenotypes := self._phenotypes()) > 1:
-            write_table(folder / "phenotypes.tsv", phenotypes)
+    def save(self, path: Path, config: Mapping[str, Any], inputs: Sequence[Path]) -> None:
+        with result_folder(path, config, ("profiles.tsv", "truth.tsv"), inputs) as folder:
+            write_table(folder.staging / "profiles.tsv", _measured(self.cohort.samples))
+            write_table(folder.staging / "truth.tsv", self._truth_table(self._truths))
+            further = [own for replicate in self.replicates for own in replicate.columns]
+            for name in further[0] if further else ():
+                table = self._truth_table([own[name] for own in further])
+                write_table(folder.staging / f"truth-{name}.tsv", table)
+            if normals := self.replicates[0].normals:
+                write_table(folder.staging / "normals.tsv", _measured(normals))
+            if len(phenotypes := self._phenotypes()) > 1:
+                write_table(folder.staging / "phenotypes.tsv", phenotypes)
 
     def __repr__(self) -> str:
         return f"<Simulation: {len(self.cohort)} samples>"
+
+
+def _measured(samples: Sequence[Sample]) -> Columns:
+    tracks = {f"{s.name}.{k}": (s.probes, track) for s in samples for k, track in s.tracks.items()}
+    return _wide({sample.name: (sample.probes, sample.values) for sample in samples} | tracks)
+
+
+def _wide(columns: Mapping[str, tuple[Probes, NDArray[Any]]]) -> Columns:
+    """A row for every position of any column, and a gap where one has no probe."""
+    grid = ProbeGrid.covering(probes for probes, _ in columns.values())
+    size = len(grid.probes)
+    table = {
+        "chromosome": grid.probes.chromosome_names(np.arange(size)),
+        "position": grid.probes.start,
+    }
+    for name, (probes, column) in columns.items():
+        table[name] = column
+        if len(column) < size:
+            table[name] = np.full(size, gap_in(column), column.dtype)
+            table[name][grid.columns(probes)] = column
+    return table
 
 
 def _frame(columns: Columns) -> "pd.DataFrame":

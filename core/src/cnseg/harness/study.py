@@ -1,32 +1,32 @@
 """What a benchmark compares, and on what."""
 
 import zlib
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import product
 from typing import NamedTuple
 
 import numpy as np
 
-from cnseg.contracts.evaluation import Evaluator, Replicate, Suite
-from cnseg.contracts.results import InvalidResultError
-from cnseg.contracts.segmentation import Caller, Context, Merger, Segmenter
-from cnseg.errors import CnsegError
-from cnseg.harness.specs import expand, labels
-from cnseg.model.samples import Sample
-from cnseg.pipeline.arms import Arms
-from cnseg.pipeline.clean import usable_probes
-from cnseg.pipeline.filter import Filter
-from cnseg.pipeline.guard import blaming
-from cnseg.pipeline.run import DEFAULT_CALLER, Pipeline
-from cnseg.registry import installed
-from cnseg.workers import Item, Output
+from cnseg.engine.arms import Arms
+from cnseg.engine.blame import blaming
+from cnseg.engine.call_filter import Filter
+from cnseg.engine.pipeline import DEFAULT_CALLER, Pipeline, Stage
+from cnseg.engine.registry import installed
+from cnseg.engine.specs import expand, labels
+from cnseg.engine.stages import Draft
+from cnseg.model.errors import CnsegError
+from cnseg.model.probe_grid import find_probes
+from cnseg.model.samples import usable_probes
+from cnseg.plugin.evaluation import Evaluator, Replicate, Suite, checked_replicate
+from cnseg.plugin.segmentation import Caller, Context, Merger, Segmenter
 
 MAX_CONTENDERS = 2000
 MAX_TRIALS = 3_000_000
 UNSEGMENTED = "unsegmented"
 """The row of the raw values."""
-_ALREADY_SPLIT = Arms(gap=0)
+UNSPLIT = Pipeline(context=Context(), arms=Arms(gap=0))
+"""A replicate is in arms already. It gets no threads, so that one clock sees all of the work."""
 
 
 class Stages(NamedTuple):
@@ -47,15 +47,6 @@ class Stages(NamedTuple):
         return f"{self.segmenter} --merge {self.merger}{later}"
 
 
-class _OneThread(Context):
-    """Lends no threads, so that the clock of one sees all of a method's work."""
-
-    def map(
-        self, task: Callable[[Item], Output], items: Sequence[Item], probes: int
-    ) -> list[Output]:
-        return list(map(task, items))
-
-
 Contenders = dict[Stages, Pipeline]
 
 
@@ -64,7 +55,7 @@ def contenders(
     mergers: Sequence[Merger | None],
     callers: Sequence[Caller],
     filtered: bool,
-    seed: int,
+    common: Pipeline,
 ) -> Contenders:
     """Every combination, with those that share their first stages next to each other."""
     filters = [None, Filter()] if filtered else [None]
@@ -76,8 +67,8 @@ def contenders(
         )
     merger_labels = iter(labels(filter(None, mergers)))
     return {
-        Stages(first, second, third, bool(last)): Pipeline(
-            segmenter, merger, caller, filter=last, context=_OneThread(seed), arms=_ALREADY_SPLIT
+        Stages(first, second, third, bool(last)): replace(
+            common, segmenter=segmenter, merger=merger, caller=caller, filter=last
         )
         for (segmenter, first), (merger, second), (caller, third), last in product(
             zip(segmenters, labels(segmenters), strict=True),
@@ -128,11 +119,7 @@ def draw_replicate(suite: Suite, index: int, seed: int) -> Replicate:
     """The same for a seed, suite name and index, so that a sweep over a suite is paired too."""
     rng = np.random.default_rng([seed, zlib.crc32(suite.name.encode()), index])
     with blaming(suite):
-        replicate = suite.simulate(index, rng)
-        sizes = [len(sample.probes) for sample in replicate.samples]
-        if not sizes or [len(truth) for truth in replicate.truths] != sizes:
-            raise InvalidResultError("it needs a sample, and a true value for each probe")
-        return replicate
+        return checked_replicate(suite.simulate(index, rng), suite)
 
 
 def known_probes(replicate: Replicate) -> Replicate:
@@ -140,15 +127,20 @@ def known_probes(replicate: Replicate) -> Replicate:
 
     The truth is then split where the segments must be, and no centromere counts as a breakpoint.
     """
-    samples, truths = [], []
-    for sample, given in zip(replicate.samples, replicate.truths, strict=True):
-        truth, weights = np.asarray(given, dtype=np.float64), sample.weights
-        keep = usable_probes(sample.values + truth, weights)
-        if not keep.all():
-            weights = None if weights is None else weights[keep]
-            sample = Sample(sample.name, sample.probes.select(keep), sample.values[keep], weights)
-            truth = truth[keep]
-        samples.append(replace(sample, probes=Arms().split(sample.probes)))
-        truths.append(truth)
-    strata = {str(key): str(value) for key, value in replicate.strata.items()}
-    return Replicate(samples, truths, strata, replicate.extras, replicate.tolerance)
+    pairs = zip(replicate.samples, replicate.truths, strict=True)
+    keep = [usable_probes(sample.values + truth, sample.weights) for sample, truth in pairs]
+    if not all(mask.all() for mask in keep):
+        replicate = replicate.select(keep)
+    samples = [replace(sample, probes=Arms().split(sample.probes)) for sample in replicate.samples]
+    return replace(replicate, samples=samples)
+
+
+def normalised(pipeline: Pipeline, replicate: Replicate) -> tuple[Replicate, list[Draft]]:
+    """Its samples, ready to segment; and itself without the probes that a normaliser masked."""
+    taught = pipeline.having_learned(replicate.samples, replicate.normals)
+    drafts = [taught.through(Stage.NORMALISE, sample) for sample in replicate.samples]
+    if any(len(draft.profile) < draft.measured for draft in drafts):
+        pairs = zip(replicate.samples, drafts, strict=True)
+        keep = [find_probes(sample.probes, draft.profile.probes) >= 0 for sample, draft in pairs]
+        replicate = replicate.select(keep)
+    return replicate, drafts

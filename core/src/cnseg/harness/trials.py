@@ -1,23 +1,22 @@
 """One replicate through every method and every evaluator."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import chain, groupby, islice
+from functools import partial
+from itertools import chain, islice
 from math import isinf
-from time import thread_time
-from typing import Any
 
 import numpy as np
 
-from cnseg.contracts.evaluation import Evaluator, Replicate, Trial
-from cnseg.contracts.results import InvalidResultError
-from cnseg.errors import CnsegError
-from cnseg.harness.study import Contenders
+from cnseg.engine.blame import blamed
+from cnseg.engine.pipeline import Pipeline
+from cnseg.engine.shared_steps import run_together
+from cnseg.harness.study import Contenders, normalised
 from cnseg.model.arrays import Floats
+from cnseg.model.errors import CnsegError, InvalidResultError
 from cnseg.model.samples import Sample
 from cnseg.model.segments import Fit, Segments
-from cnseg.pipeline.guard import blaming
-from cnseg.pipeline.run import Pipeline
+from cnseg.plugin.evaluation import Evaluator, Replicate, Trial
 
 _SCORED_AT_ONCE = 48
 """Scoring in batches keeps its code in the processor's cache, and out of the methods' way."""
@@ -38,6 +37,10 @@ class Outcome:
     failures: Mapping[int, str]
     """The reason, by row."""
 
+    @classmethod
+    def of_failure(cls, methods: int, error: CnsegError) -> "Outcome":
+        return cls({}, [], np.empty((methods + 1, 0)), dict.fromkeys(range(methods), str(error)))
+
 
 @dataclass(frozen=True, eq=False)
 class Task:
@@ -52,52 +55,29 @@ class Task:
 
 
 def run_task(task: Task) -> Outcome:
-    pipelines, samples = list(task.contenders.values()), task.replicate.samples
+    pipelines = list(task.contenders.values())
+    try:
+        replicate, drafts = normalised(pipelines[0], task.replicate)  # they all do that alike
+    except CnsegError as error:
+        return Outcome.of_failure(len(pipelines), error)
     if task.contest not in _warmed_up:
-        list(_fit_all(pipelines, samples[:1]))
+        list(run_together(pipelines, drafts[:1]))
         _warmed_up.add(task.contest)
-    sheet = ScoreSheet(task.replicate, task.evaluators, task.seed)
-    results = zip(pipelines, _fit_all(pipelines, samples), strict=True)
+    sheet = ScoreSheet(replicate, task.evaluators, task.seed)
+    results = zip(pipelines, run_together(pipelines, drafts), strict=True)
     while batch := list(islice(results, _SCORED_AT_ONCE)):
         for pipeline, result in batch:
             if isinstance(result, CnsegError):
                 sheet.add_failure(result)
             else:
-                sheet.add(result.made, result.seconds, pipeline.fit)
+                fits = [draft.fit(pipeline.declared) for draft in result.drafts]
+                sheet.add(fits, result.seconds, partial(_refit, pipeline))
     return sheet.close()
 
 
-@dataclass(frozen=True)
-class _Done:
-    made: list[Any]
-    """For each sample."""
-    seconds: float
-
-
-def _fit_all(pipelines: list[Pipeline], samples: Sequence[Sample]) -> Iterator[_Done | CnsegError]:
-    """Each pipeline's fits. A stage that several share runs once, and each is charged for it."""
-    for _, of_segmenter in groupby(pipelines, lambda pipeline: id(pipeline.segmenter)):
-        by_merger = [list(g) for _, g in groupby(of_segmenter, lambda p: id(p.merger))]
-        # Afresh, or the first segmenter alone would pay for what a profile caches.
-        profiles = [by_merger[0][0].prepare(sample) for sample in samples]
-        segmented = _stage(by_merger[0][0].segment, None, profiles)
-        for group in by_merger:
-            merged = _stage(group[0].merge, segmented, profiles)
-            for pipeline in group:
-                yield _stage(pipeline.finish, merged, samples, profiles)
-
-
-def _stage(
-    step: Callable[..., Any], before: _Done | CnsegError | None, *arguments: Sequence[Any]
-) -> _Done | CnsegError:
-    if isinstance(before, CnsegError):
-        return before
-    started = thread_time()
-    try:
-        made = list(map(step, *arguments, *([before.made] if before else [])))
-    except CnsegError as error:
-        return error
-    return _Done(made, thread_time() - started + (before.seconds if before else 0))
+def _refit(pipeline: Pipeline, sample: Sample) -> Fit:
+    """What an evaluator makes up has none of the bias that a normaliser learned of."""
+    return pipeline.unlearning.fit(sample)
 
 
 class ScoreSheet:
@@ -152,7 +132,7 @@ class ScoreSheet:
                 if scores != {}:
                     row |= _checked(scores, row)
             except (Exception, SystemExit) as error:
-                self._failures.setdefault(len(self._rows), _reason(evaluator, error))
+                self._failures.setdefault(len(self._rows), str(blamed(evaluator, error)))
 
 
 def _checked(scores: Mapping[str, float], row: dict[str, float]) -> Mapping[str, float]:
@@ -163,12 +143,3 @@ def _checked(scores: Mapping[str, float], row: dict[str, float]) -> Mapping[str,
     if not row.keys().isdisjoint(scores):
         raise InvalidResultError(f"another evaluator has the metric '{min(row.keys() & scores)}'")
     return scores
-
-
-def _reason(evaluator: Evaluator, error: BaseException) -> str:
-    """Only once something has gone wrong: a `with` block for each score would cost too much."""
-    try:
-        with blaming(evaluator):
-            raise error
-    except CnsegError as blamed:
-        return str(blamed)

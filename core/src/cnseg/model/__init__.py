@@ -1,1 +1,3 @@
-"""The data model: plain, immutable arrays that every other layer shares."""
+"""The records that every other layer shares: plain, immutable arrays."""
+
+__version__ = "0.1.0"

@@ -1,6 +1,7 @@
 """What chromosome names mean: their order, their aliases, and which are X and Y."""
 
 import re
+from collections.abc import Sequence
 from functools import lru_cache
 
 _AFTER_THE_NUMBERS = {"X": 1, "Y": 2, "M": 3, "MT": 3}
@@ -33,3 +34,8 @@ def standard_names(chromosomes: tuple[str, ...], long_23: bool = False) -> tuple
     numbered_like_human = _HUMAN_AUTOSOMES in numbers and max(numbers) <= highest
     aliases = {"23": "X", "24": "Y"} if numbered_like_human and "X" not in names else {}
     return tuple(aliases.get(name, name) for name in names)
+
+
+def human_names(chromosomes: Sequence[str]) -> tuple[str, ...]:
+    """Standard names for a genome that is taken to be human, even if it lacks chromosome 22."""
+    return standard_names(("22", *chromosomes))[1:]

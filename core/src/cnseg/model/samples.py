@@ -1,18 +1,21 @@
 """Samples as they were read, and the clean profile that methods are given."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
-from cnseg.model.arrays import Floats, Indices, Mask, mad, ones
+from cnseg.model.arrays import Floats, Indices, Mask, mad, ones, read_only
 from cnseg.model.chromosomes import standard_names
 
 MIN_NOISE = 1e-6
 """The noise of constant data: small, but safe to divide by."""
+
+Tracks = Mapping[str, NDArray[Any]]
+"""By name, a further entry for each probe: floats with NaN for a gap, or text with ""."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,7 +29,13 @@ class Probes:
     start: Indices
     end: Indices
     """1-based and inclusive, like `start`."""
-    gc: Floats | None = None
+
+    @classmethod
+    def spaced(cls, sizes: Sequence[int], spacing: int = 1000) -> "Probes":
+        """Chromosomes 1, 2, ... with these numbers of evenly spaced probes."""
+        start = read_only(spacing * np.concatenate([np.arange(1, size + 1) for size in sizes]))
+        names = tuple(str(number + 1) for number in range(len(sizes)))
+        return cls(names, np.cumsum([0, *sizes]), start, start)
 
     def __len__(self) -> int:
         return len(self.start)
@@ -60,31 +69,56 @@ class Probes:
             np.concatenate(([0], np.cumsum(counts[counts > 0]))),
             self.start[keep],
             self.end[keep],
-            None if self.gc is None else self.gc[keep],
+        )
+
+
+class _Measurements:
+    """What a sample and a profile share: arrays with an entry for each probe."""
+
+    probes: Probes
+    values: Floats
+    weights: Floats | None
+    tracks: Tracks
+
+    def select(self, keep: Mask) -> Self:
+        """The probes in `keep`, with their values, weights and tracks."""
+        return replace(  # type: ignore[type-var]
+            self,
+            probes=self.probes.select(keep),
+            values=self.values[keep],
+            weights=None if self.weights is None else self.weights[keep],
+            tracks={name: read_only(track[keep]) for name, track in self.tracks.items()},
         )
 
 
 @dataclass(frozen=True, eq=False)
-class Sample:
+class Sample(_Measurements):
     """One sample's log2 ratios, NaN where a probe has no usable value."""
 
     name: str
     probes: Probes
     values: Floats
     weights: Floats | None = None
+    tracks: Tracks = field(default_factory=dict)
 
 
 @dataclass(frozen=True, eq=False)
-class Profile:
+class Profile(_Measurements):
     """A whole genome as methods see it: in order, finite, read-only, and with no name."""
 
     probes: Probes
     values: Floats
     weights: Floats | None = None
     """Positive inverse variances with mean 1, or None where all probes count alike."""
+    tracks: Tracks = field(default_factory=dict)
 
     def __len__(self) -> int:
         return len(self.values)
+
+    def with_values(self, values: Floats, weights: Floats | None = None) -> "Profile":
+        """The same probes and tracks, and the same weights unless others are given."""
+        weights = self.weights if weights is None else weights
+        return Profile(self.probes, read_only(values), weights, self.tracks)
 
     @property
     def offsets(self) -> Indices:
@@ -148,3 +182,10 @@ class Cohort:
     def __repr__(self) -> str:
         probes = max((len(sample.probes) for sample in self.samples), default=0)
         return f"<Cohort: {len(self)} samples, up to {probes:,} probes>"
+
+
+def usable_probes(values: Floats, weights: Floats | None) -> Mask:
+    usable = np.isfinite(values)
+    if weights is not None:
+        usable &= np.isfinite(weights) & (weights > 0)
+    return usable

@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cnseg.model.arrays import Calls, Floats, Indices, Mask, segment_means
+from cnseg.model.columns import Declared
 from cnseg.model.samples import Profile
 
 
@@ -39,6 +40,8 @@ class Segments:
     evidence: Mapping[str, Floats] = field(default_factory=dict)
     """On the breakpoint that opens each segment, NaN at a chromosome's start: any of `p_value`,
     `probability`, and `earliest` and `latest` (the probes between which it lies)."""
+    columns: Mapping[str, NDArray[Any]] = field(default_factory=dict)
+    """What the segmenter and the estimators add, with an entry for each segment."""
 
     def __len__(self) -> int:
         return len(self.means)
@@ -73,11 +76,20 @@ class Segments:
         source = self.containing(bounds[:-1])
         stays = self.bounds[source] == bounds[:-1]
         evidence = {key: np.where(stays, old[source], np.nan) for key, old in self.evidence.items()}
-        return Segments(bounds, means, means if levels is None else levels, self.smoothed, evidence)
+        columns = {key: old[source] for key, old in self.columns.items()}
+        levels = means if levels is None else levels
+        return Segments(bounds, means, levels, self.smoothed, evidence, columns)
+
+    def set_apart(self, opens: Mask) -> Mask:
+        """Marks in `opens` each segment that differs in some column from the one before it."""
+        for column in self.columns.values():
+            known = column == column
+            opens[1:] |= (column[1:] != column[:-1]) & (known[1:] | known[:-1])
+        return opens
 
     def merged(self, profile: Profile, levels: Floats) -> "Segments":
-        """With new levels, and neighbours that now share one as a single segment."""
-        keep = self.opens_chromosome(profile)
+        """With new levels, and neighbours that now differ in nothing as a single segment."""
+        keep = self.set_apart(self.opens_chromosome(profile))
         keep[1:] |= levels[1:] != levels[:-1]
         if keep.all():
             return replace(self, levels=levels)
@@ -96,6 +108,13 @@ class Baseline:
     """For each segment, the part of `neutral` that follows from the user's settings alone."""
     sex: str = "unknown"
 
+    def carried(self, before: Segments, after: Segments) -> "Baseline":
+        """The baseline of one set of segments, for another on the same profile."""
+        if after.bounds is before.bounds:
+            return self
+        source = before.containing(after.bounds[:-1])
+        return Baseline(self.level, self.neutral[source], self.stated[source], self.sex)
+
 
 @dataclass(frozen=True, eq=False)
 class Fit:
@@ -109,8 +128,15 @@ class Fit:
     """A `Call` for each segment."""
     masked: int = 0
     """How many probes had no usable value."""
-    copy_number: Floats | None = None
-    """Whole copies for each segment, where purity and ploidy were given."""
+    facts: Mapping[str, Any] = field(default_factory=dict)
+    """What the user stated about the sample, and what the estimators found."""
+    declared: Declared = field(default_factory=dict)
+    """What the methods say of the segments' columns and of the facts."""
+
+    @property
+    def copy_number(self) -> Floats | None:
+        """Whole copies for each segment, where they are known."""
+        return self.segments.columns.get("copy_number")
 
     @property
     def breakpoints(self) -> Indices:

@@ -1,0 +1,91 @@
+"""The entry point: finds the command, and turns every expected failure into one message."""
+
+import logging
+import os
+import signal
+import sys
+from importlib import import_module
+from typing import NoReturn
+
+import click
+
+from cnseg.app.job_command import JobCommand
+from cnseg.app.jobs import COMMANDS, job_type
+from cnseg.app.terminal import printable
+from cnseg.model import __version__
+from cnseg.model.errors import CnsegError, suggestion
+
+BAD_INPUT = 2
+INTERRUPTED = 130
+OTHER_COMMANDS = {"run": "config", "schema": "config", "methods": "method", "plugin": "method"}
+"""Each is `NAME_command` in one of the modules `*_commands`."""
+
+logger = logging.getLogger("cnseg")
+
+
+class Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return [*COMMANDS, *OTHER_COMMANDS]
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command:
+        if cmd_name in COMMANDS:
+            return JobCommand(job_type(cmd_name))
+        if cmd_name in OTHER_COMMANDS:
+            module = import_module(f"cnseg.app.{OTHER_COMMANDS[cmd_name]}_commands")
+            return getattr(module, f"{cmd_name}_command")
+        hint = suggestion(cmd_name, self.list_commands(ctx))
+        raise CnsegError(f"unknown command '{cmd_name}'. {hint}")
+
+
+@click.group(
+    cls=Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100}
+)
+@click.version_option(__version__, prog_name="cnseg")
+@click.option("--debug", is_flag=True, help="Show the whole traceback of each error.")
+def cli(debug: bool) -> None:
+    """Find DNA copy-number changes in log-ratio profiles, and compare the methods that do."""
+    logger.setLevel(logging.DEBUG if debug else logging.INFO)
+
+
+def run(arguments: list[str]) -> int:
+    """Run one command and return its exit status."""
+    notices, level = _Notices(), logger.level
+    logger.addHandler(notices)
+    try:
+        return int(cli.main(arguments, "cnseg", standalone_mode=False) or 0)
+    except click.exceptions.NoArgsIsHelpError as error:
+        error.show()
+        return BAD_INPUT
+    except click.ClickException as error:
+        return _complain(error.format_message())
+    except CnsegError as error:
+        return _complain(str(error))
+    except OSError as error:
+        cause = error.strerror or str(error)
+        return _complain(f"{error.filename}: {cause}" if error.filename else cause)
+    except (KeyboardInterrupt, click.Abort):
+        print("cnseg: interrupted", file=sys.stderr)
+        return INTERRUPTED
+    finally:
+        logger.removeHandler(notices)
+        logger.setLevel(level)
+
+
+def _complain(message: str) -> int:
+    logger.debug("the error came from here:", exc_info=True)
+    print(f"cnseg: error: {printable(message)}", file=sys.stderr)
+    return BAD_INPUT
+
+
+class _Notices(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        print(f"cnseg: {printable(self.format(record))}", file=sys.stderr)
+
+
+def main() -> NoReturn:
+    sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # a batch scheduler's time limit
+    status = run(sys.argv[1:])
+    if status == INTERRUPTED:
+        os._exit(status)  # a normal exit would wait for the kernels that are still running
+    sys.exit(status)

@@ -1,1 +1,0 @@
-"""The command line: jobs as commands, and the few commands that are not jobs."""

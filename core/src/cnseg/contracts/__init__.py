@@ -1,1 +1,0 @@
-"""What a plugin implements. Plugins import these names from `cnseg.plugin`."""

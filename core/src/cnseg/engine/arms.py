@@ -1,0 +1,96 @@
+"""Splitting chromosomes into arms, so that no segment bridges a centromere."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
+from weakref import WeakKeyDictionary
+
+import numpy as np
+
+from cnseg.model.arrays import Indices, median
+from cnseg.model.errors import CnsegError
+from cnseg.model.probe_grid import ProbeGrid
+from cnseg.model.samples import Probes
+
+LEAST_CENTROMERE = 5_000_000
+LEAST_SPACINGS = 100
+"""Unasked, we split only at a gap that is both this long and this many median probe spacings."""
+
+_known: "WeakKeyDictionary[Probes, tuple[Arms, Probes | None]]" = WeakKeyDictionary()
+"""The last answer for each set of probes; None, so as not to keep them alive, for no split."""
+
+
+@dataclass(frozen=True)
+class Arms:
+    q_starts: Mapping[str, int] | None = None
+    """Where each long arm begins, by standard chromosome name."""
+    gap: int | None = None
+    """Split at every gap of at least this length; with 0, at none."""
+
+    def split(self, probes: Probes) -> Probes:
+        """The same probes, with a chromosome's name repeated for each of its parts."""
+        arms, split = _known.get(probes, (None, None))
+        if arms != self:
+            split = _cut(probes, self._cuts(probes))
+            _known[probes] = self, split
+        return probes if split is None else split
+
+    def _cuts(self, probes: Probes) -> list[int]:
+        if self.q_starts is None and self.gap is None:
+            return _widest_gaps(probes)
+        cuts = [] if self.q_starts is None else _centromeres(probes, self.q_starts)
+        if self.gap:
+            cuts += (np.flatnonzero(_gaps(probes) >= self.gap) + 1).tolist()
+        return cuts
+
+
+def split_like(grid: ProbeGrid, split: Iterable[Probes]) -> Probes:
+    """The grid's probes, with the fewest cuts that part the arms of each of these."""
+    spans = set[tuple[int, int]]()
+    for probes in split:
+        columns, opens = np.arange(len(grid.probes))[grid.columns(probes)], probes.offsets[1:-1]
+        spans.update(zip(columns[opens].tolist(), columns[opens - 1].tolist(), strict=True))
+    cuts = [0]
+    for first, before in sorted(spans):
+        if cuts[-1] <= before:
+            cuts.append(first)
+    return _cut(grid.probes, cuts) or grid.probes
+
+
+def _gaps(probes: Probes) -> Indices:
+    """From each probe's end to the next one's start, and 0 between chromosomes."""
+    gaps = probes.start[1:] - probes.end[:-1]
+    gaps[probes.offsets[1:-1] - 1] = 0
+    return gaps
+
+
+def _widest_gaps(probes: Probes) -> list[int]:
+    gaps = _gaps(probes)
+    if gaps.max(initial=0) < LEAST_CENTROMERE:
+        return []
+    spacing = median((probes.start[1:] - probes.start[:-1]).astype(np.float64))
+    wide = np.flatnonzero(gaps >= max(LEAST_CENTROMERE, LEAST_SPACINGS * spacing))
+    wide = wide[gaps[wide].argsort(kind="stable")]
+    widest = dict(zip(probes.chromosome_of(wide).tolist(), (wide + 1).tolist(), strict=True))
+    return list(widest.values())
+
+
+def _centromeres(probes: Probes, q_starts: Mapping[str, int]) -> list[int]:
+    cuts = [
+        int(first + probes.start[first:stop].searchsorted(q_starts[name]))
+        for name, first, stop in zip(probes.standard_names, probes.offsets, probes.offsets[1:])  # noqa: B905
+        if name in q_starts
+    ]
+    if not cuts:
+        raise CnsegError(
+            f"the cytobands give a q arm for none of the chromosomes, such as "
+            f"'{probes.chromosomes[0]}'; are they of this genome?"
+        )
+    return cuts
+
+
+def _cut(probes: Probes, cuts: list[int]) -> Probes | None:
+    if not cuts:
+        return None
+    offsets = np.array(sorted({*probes.offsets.tolist(), *cuts}), dtype=np.int64)
+    names = tuple(probes.chromosome_names(offsets[:-1]))
+    return replace(probes, chromosomes=names, offsets=offsets)

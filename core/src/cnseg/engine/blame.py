@@ -1,0 +1,48 @@
+"""Puts a plugin's name, file and line on whatever goes wrong inside it."""
+
+import errno
+import logging
+import traceback
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from cnseg.model.errors import CnsegError, InvalidResultError, PluginError
+from cnseg.plugin.method import Method
+
+logger = logging.getLogger(__name__)
+
+
+@contextmanager
+def blaming(method: Method) -> Iterator[None]:
+    try:
+        yield
+    except CnsegError:
+        raise
+    except (Exception, SystemExit) as error:
+        raise blamed(method, error) from error
+
+
+def blamed(method: Method, error: BaseException) -> CnsegError:
+    """For a loop so hot that a `with` block for each call would cost too much."""
+    who = f"{method.kind} '{method.name}'"
+    if isinstance(error, CnsegError):
+        return error
+    if isinstance(error, InvalidResultError):
+        return PluginError(f"{who} gave an invalid result: {error}")
+    if isinstance(error, OSError) and error.errno == errno.ENOSPC:
+        return CnsegError(error.strerror)
+    return PluginError(f"{who} failed with {described(error, type(method).__module__)}")
+
+
+def described(error: BaseException, module: str) -> str:
+    """The exception, and the last line that it came through in the package of `module`."""
+    logger.debug("in %s:", module, exc_info=error)
+    package, place = module.partition(".")[0], ""
+    for frame, line in traceback.walk_tb(error.__traceback__):
+        parts = frame.f_globals.get("__name__", "").split(".")
+        if parts[0] == package:
+            path = Path(frame.f_code.co_filename)  # from its package on, as reports get shared
+            inside = path.parts[-len(parts) - (path.stem == "__init__") :]
+            place = f" ({'/'.join(inside)}, line {line})"
+    return f"{type(error).__name__}: {error}{place}"

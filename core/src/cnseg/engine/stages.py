@@ -1,0 +1,170 @@
+"""What each stage does to a sample: it calls its methods, and checks what they return."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from types import MappingProxyType
+from typing import Any
+
+import numpy as np
+
+from cnseg.engine.blame import blaming
+from cnseg.engine.call_filter import Filter
+from cnseg.engine.masking import to_profile
+from cnseg.model.arrays import Calls, Mask
+from cnseg.model.columns import Declared
+from cnseg.model.errors import CnsegError, InvalidResultError
+from cnseg.model.samples import Profile, Sample
+from cnseg.model.segments import Baseline, Call, Fit, Segments
+from cnseg.plugin.estimation import Estimate, Estimator
+from cnseg.plugin.normalisation import Learned, Normaliser, checked_learned, checked_profile
+from cnseg.plugin.segmentation import Caller, Context, Merger, Segmenter
+from cnseg.plugin.validation import (
+    checked_calls,
+    checked_columns,
+    checked_facts,
+    checked_numbers,
+    checked_segments,
+)
+
+_SEXES = (None, "female", "male")
+
+
+class Draft:
+    """One sample on its way through the stages, each of which replaces what it changes."""
+
+    segments: Segments
+    baseline: Baseline
+    calls: Calls
+    absent: Mask | None = None
+    """The segments whose DNA the sample lacks."""
+    estimated: tuple[str, ...] = ()
+    """The columns that are the estimators'."""
+
+    def __init__(self, sample: Sample, profile: Profile, facts: Mapping[str, Any]) -> None:
+        self.name, self.measured = sample.name, len(sample.values)
+        self.profile, self.facts = profile, facts
+
+    def fit(self, declared: Declared) -> Fit:
+        masked = self.measured - len(self.profile)
+        found = self.profile, self.segments, self.baseline, self.calls
+        return Fit(self.name, *found, masked, self.facts, declared)
+
+
+def normalise(draft: Draft, normaliser: Normaliser, learned: Learned) -> None:
+    given = draft.profile
+    with blaming(normaliser):
+        result = normaliser.normalise(given, learned)
+        if result is given:
+            return
+        result = checked_profile(result, given)
+    cleaned = to_profile(
+        Sample(draft.name, result.probes, result.values, result.weights, result.tracks)
+    )
+    untouched = result.weights is given.weights and len(cleaned) == len(given)
+    draft.profile = replace(cleaned, weights=given.weights) if untouched else cleaned
+
+
+def learn(normaliser: Normaliser, profiles: Sequence[Profile]) -> Learned:
+    if not profiles:
+        whom = "--normals" if normaliser.learns_from == "normals" else "a usable sample"
+        raise CnsegError(f"normaliser '{normaliser.name}' needs {whom} to learn from")
+    with blaming(normaliser):
+        return checked_learned(normaliser.learn(profiles))
+
+
+def segment(draft: Draft, segmenter: Segmenter, context: Context) -> None:
+    draft.segments = segments_by(segmenter, draft.profile, context)
+
+
+def segments_by(segmenter: Segmenter, profile: Profile, context: Context) -> Segments:
+    with blaming(segmenter):
+        result = segmenter.segment(profile, context)
+        return checked_segments(result, profile, segmenter.adds_columns)
+
+
+def merge(draft: Draft, merger: Merger) -> None:
+    profile, segments = draft.profile, draft.segments
+    with blaming(merger):
+        levels = checked_numbers(merger.merge(profile, segments), len(segments), "levels")
+    draft.segments = segments.merged(profile, levels)
+
+
+def estimate(draft: Draft, *estimators: Estimator) -> None:
+    """Of two who give one thing the first stands, and the user comes before them all."""
+    centre = draft.facts.get("centre", 0.0)
+    stated = np.full(len(draft.segments), centre)
+    draft.baseline = Baseline(centre, stated, stated, draft.facts.get("sex", "unknown"))
+    neutral_is_flat = True
+    for estimator in estimators:
+        with blaming(estimator):
+            found = _add_columns(draft, estimator)
+            if found.facts:
+                _add_facts(draft, checked_facts(found.facts, estimator.adds_facts), neutral_is_flat)
+            if found.neutral is not None and neutral_is_flat:
+                _set_neutral(draft, found)
+                neutral_is_flat = False
+
+
+def _add_columns(draft: Draft, estimator: Estimator) -> Estimate:
+    profile, segments = draft.profile, draft.segments
+    found = estimator.estimate(profile, segments, draft.baseline, MappingProxyType(draft.facts))
+    if not isinstance(found, Estimate):
+        raise InvalidResultError(f"expected an Estimate, not {type(found).__name__}")
+    if found.columns:
+        given = checked_columns(found.columns, estimator.adds_columns, len(segments))
+        new = {key: column for key, column in given.items() if key not in segments.columns}
+        draft.segments = replace(segments, columns={**segments.columns, **new})
+        draft.estimated += tuple(new)
+    return found
+
+
+def _add_facts(draft: Draft, found: dict[str, Any], neutral_is_flat: bool) -> None:
+    if found.get("sex") not in _SEXES:
+        raise InvalidResultError(f"the sex must be female, male or None, not '{found['sex']}'")
+    draft.facts = facts = {**draft.facts, **found, **draft.facts}
+    old, centre = draft.baseline, facts.get("centre", 0.0)
+    neutral = np.full(len(old.neutral), centre) if neutral_is_flat else old.neutral
+    draft.baseline = Baseline(centre, neutral, old.stated, facts.get("sex", "unknown"))
+
+
+def _set_neutral(draft: Draft, found: Estimate) -> None:
+    old, segments, count = draft.baseline, draft.segments, len(draft.segments)
+    neutral = checked_numbers(found.neutral, count, "neutral levels")  # type: ignore[arg-type]
+    stated = old.stated if found.stated is None else checked_numbers(found.stated, count, "levels")
+    draft.baseline = Baseline(old.level, neutral, stated, old.sex)
+    if found.absent is not None:
+        absent = checked_numbers(found.absent, count, "marks of absence") != 0
+        _recut(draft, segments.merged(draft.profile, np.where(absent, neutral, segments.levels)))
+        draft.absent = absent[segments.containing(draft.segments.bounds[:-1])]
+
+
+def call(draft: Draft, caller: Caller) -> None:
+    profile, segments = draft.profile, draft.segments
+    with blaming(caller):
+        result = caller.call(profile, segments, draft.baseline)
+        calls = checked_calls(result, len(segments), len(profile))
+    per_probe = len(calls) != len(segments)
+    if draft.absent is not None:
+        calls[segments.per_probe(draft.absent) if per_probe else draft.absent] = Call.NEUTRAL
+    if per_probe:
+        bounds = np.union1d(segments.bounds, np.flatnonzero(np.diff(calls)) + 1)
+        levels = segments.levels[segments.containing(bounds[:-1])]
+        _recut(draft, segments.recut(profile, bounds, levels))
+        calls = calls[bounds[:-1]]
+    draft.calls = calls
+
+
+def filter_calls(draft: Draft, rule: Filter, *estimators: Estimator) -> None:
+    """The filter makes new segments, so the estimators give their columns afresh."""
+    own = {k: column for k, column in draft.segments.columns.items() if k not in draft.estimated}
+    segments = replace(draft.segments, columns=own)
+    segments, draft.calls = rule.apply(draft.profile, segments, draft.calls, draft.baseline)
+    _recut(draft, segments)
+    for estimator in estimators:
+        if not estimator.adds_columns.keys().isdisjoint(draft.estimated):
+            with blaming(estimator):
+                _add_columns(draft, estimator)
+
+
+def _recut(draft: Draft, segments: Segments) -> None:
+    draft.baseline, draft.segments = draft.baseline.carried(draft.segments, segments), segments

@@ -1,1 +1,0 @@
-"""A result in other tools' formats, and as tables by gene, arm and band."""

@@ -1,0 +1,103 @@
+"""Genes from a BED or GTF file. A gene's exons or transcripts are joined into its span."""
+
+import re
+from collections.abc import Iterable, Iterator
+from itertools import islice
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from cnseg.files.exporters.regions import Regions
+from cnseg.model.chromosomes import natural_order
+from cnseg.plugin import Source, read_table
+from cnseg.tables.opening import sources
+from cnseg.tables.text import CHROMOSOME, END, MAX_POSITION, START, rows
+
+MAX_INTRON = 2_000_000
+"""Rows of one name that lie further apart are two copies of the gene."""
+
+_NAME = ("genename", "genesymbol", "symbol", "hugosymbol", "gene", "name2", "name", "geneid")
+_GTF_COLUMNS = 9
+_GTF_ID, _GTF_NAME = (
+    re.compile(rf'(?:^|;)\s*{key}[ =]+"?([^";]+)') for key in ("gene_id", "gene_name")
+)
+
+
+class Part(NamedTuple):
+    chromosome: str
+    identity: str
+    start: int
+    end: int
+    name: str
+
+
+def read_genes(path: Path) -> Regions:
+    source = next(sources(path))
+    # A title or track line may come first.
+    is_gtf = any(_is_gtf(cells) for _, cells in islice(rows(source, "\t", quoted=False), 10))
+    genes = _joined(_gtf_parts(source) if is_gtf else _bed_parts(path))
+    if not genes:
+        raise source.error("no row has a gene_id, as the rows of a GTF file do")
+    genes.sort(key=lambda gene: (natural_order(gene.chromosome), gene.start, gene.end, gene.name))
+    return Regions.of(path, ((g.name, g.chromosome, g.start, g.end) for g in genes))
+
+
+def _is_gtf(cells: list[str]) -> bool:
+    return (
+        len(cells) >= _GTF_COLUMNS
+        and cells[3].isdecimal()
+        and cells[4].isdecimal()
+        and cells[7] in (".", "0", "1", "2")
+        and not cells[1].isdecimal()
+    )
+
+
+def _gtf_parts(source: Source) -> Iterator[Part]:
+    for line, cells in rows(source, "\t", quoted=False):
+        if len(cells) < _GTF_COLUMNS and cells[0].startswith(("track", "browser")):
+            continue
+        if not (_is_gtf(cells) and len(cells[3] + cells[4]) < 30):
+            raise source.error("this is not a row of a GTF file", line)
+        start, end = int(cells[3]), int(cells[4])
+        if not start <= end < MAX_POSITION:
+            raise source.error(f"{start} to {end} cannot be a feature's span", line)
+        if identity := _GTF_ID.search(cells[8]):
+            name = _GTF_NAME.search(cells[8]) or identity
+            yield Part(cells[0], identity[1], start, end, name[1])
+
+
+def _bed_parts(path: Path) -> Iterator[Part]:
+    required = {"chromosome": CHROMOSOME, "start": (*START, "txstart"), "end": (*END, "txend")}
+    table = read_table(path, required, {"name": _NAME}, ("chromosome", "start", "end", "name"))
+    starts, ends = table.integers("start"), table.integers("end")
+    for row in np.flatnonzero((ends < starts) | (starts < 0)):
+        raise table.error(int(row), f"{starts[row]} to {ends[row]} cannot be a gene's span")
+    names = table.text("name") if "name" in table else [""] * len(table)
+    spans = table.text("chromosome"), (starts + 1).tolist(), ends.tolist(), names
+    for chromosome, start, end, name in zip(*spans, strict=True):
+        name = f"{chromosome}:{start}-{end}" if name in ("", ".", "-") else name
+        yield Part(chromosome, name, start, max(start, end), name)
+
+
+def _joined(parts: Iterable[Part]) -> list[Part]:
+    # Joining neighbours in the file first keeps a GTF's millions of rows out of memory.
+    return list(_join_neighbours(sorted(_join_neighbours(parts))))
+
+
+def _join_neighbours(parts: Iterable[Part]) -> Iterator[Part]:
+    gene = None
+    for part in parts:
+        if gene and gene[:2] == part[:2] and _gap(gene, part) <= MAX_INTRON:
+            if part.start < gene.start or part.end > gene.end:
+                gene = gene._replace(start=min(gene.start, part.start), end=max(gene.end, part.end))
+            continue
+        if gene:
+            yield gene
+        gene = part
+    if gene:
+        yield gene
+
+
+def _gap(one: Part, other: Part) -> int:
+    return max(one.start, other.start) - min(one.end, other.end)

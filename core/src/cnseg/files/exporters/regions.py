@@ -1,0 +1,88 @@
+"""Named stretches of a genome (genes, arms), and the segments that overlap them."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from cnseg.model.chromosomes import bare_name, standard_names
+from cnseg.plugin import CnsegError, Columns, Indices
+from cnseg.tables.text import MAX_POSITION
+
+
+class Overlaps(NamedTuple):
+    """Every pair of a region and a segment that share a base, ordered by region."""
+
+    region: Indices
+    segment: Indices
+    length: Indices
+
+
+@dataclass(frozen=True, eq=False)
+class Regions:
+    """In genome order, 1-based and inclusive. They may overlap each other."""
+
+    path: Path
+    name: NDArray[Any]
+    chromosome: NDArray[Any]
+    start: Indices
+    end: Indices
+
+    @classmethod
+    def of(cls, path: Path, rows: Iterable[tuple[str, str, int, int]]) -> "Regions":
+        name, chromosome, start, end = zip(*rows, strict=True)
+        names = np.array(name, dtype=object), np.array(chromosome, dtype=object)
+        return cls(path, *names, np.array(start), np.array(end))
+
+    def __len__(self) -> int:
+        return len(self.name)
+
+    @cached_property
+    def standard(self) -> NDArray[Any]:
+        distinct = tuple(dict.fromkeys(self.chromosome))
+        standard = dict(zip(distinct, standard_names(distinct), strict=True))
+        return np.array([standard[name] for name in self.chromosome], dtype=object)
+
+    @cached_property
+    def _origins(self) -> Mapping[str, int]:
+        """Where each chromosome begins on one axis for the whole genome."""
+        return {name: 2 * MAX_POSITION * i for i, name in enumerate(dict.fromkeys(self.standard))}
+
+    @cached_property
+    def _placed(self) -> tuple[Indices, Indices]:
+        origin = np.array([self._origins[name] for name in self.standard])
+        return origin + self.start, origin + self.end
+
+    def overlaps(self, segments: Columns) -> Overlaps:
+        """With one sample's segments, which do not overlap each other."""
+        origins = self._origins
+        names = zip(segments["standard"], segments["chromosome"], strict=True)
+        # The file may number as 23 a chromosome that only the sample can tell is X.
+        origin = np.array([origins.get(a, origins.get(bare_name(b), -1)) for a, b in names])
+        order = np.flatnonzero(origin >= 0)
+        if not len(order):
+            raise CnsegError(
+                f"{self.path} has none of the chromosomes of sample '{segments['sample'][0]}': it "
+                f"names '{self.chromosome[0]}', and the sample '{segments['chromosome'][0]}'"
+            )
+        order = order[(origin + segments["start"])[order].argsort()]
+        starts, ends = (origin + segments["start"])[order], (origin + segments["end"])[order]
+        low, high = self._placed
+        first = ends.searchsorted(low)
+        counts = starts.searchsorted(high, side="right") - first
+        region = np.arange(len(self)).repeat(counts)
+        at = np.arange(len(region)) + (first - (counts.cumsum() - counts))[region]
+        length = np.minimum(ends[at], high[region]) - np.maximum(starts[at], low[region]) + 1
+        return Overlaps(region, order[at], length)
+
+    def names_within(self, segments: Columns) -> list[list[str]]:
+        """For each segment, the regions that it overlaps."""
+        found: list[list[str]] = [[] for _ in segments["start"]]
+        pairs = self.overlaps(segments)
+        for segment, name in zip(pairs.segment.tolist(), self.name[pairs.region], strict=True):
+            found[segment].append(name)
+        return found

@@ -1,0 +1,56 @@
+"""`run.json`: how a result was made, and which files are its own."""
+
+import hashlib
+import json
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from cnseg.model.errors import CnsegError
+
+RECORD = "run.json"
+FORMAT = 2
+"""The version of a result folder's layout."""
+
+
+def read_record(path: Path) -> dict[str, Any]:
+    """A `run.json`, given itself or its folder. Format 1 has no checksums."""
+    if path.is_dir():
+        if not (path / RECORD).is_file():
+            raise CnsegError(f"{path} is not a finished result folder: it has no {RECORD}")
+        path /= RECORD
+    try:
+        record: dict[str, Any] = json.loads(path.read_bytes())
+        newer = record["format"] > FORMAT
+        if not newer:
+            record["config"]["command"], record.get("inputs", {}).items()
+            record.get("versions", {}).items(), record.setdefault("checksums", {}).items()
+            # Whatever it lists may get replaced, so nothing outside its folder counts.
+            names = [Path(name) for name in record["files"]]
+            record["files"] = [n.as_posix() for n in names if not (n.anchor or ".." in n.parts)]
+    except (ValueError, TypeError, KeyError, AttributeError, RecursionError):
+        raise CnsegError(f"{path} is not a record that cnseg wrote") from None
+    if newer:
+        raise CnsegError(f"{path} was written by a newer cnseg; upgrade to open it")
+    return record
+
+
+def checksum(path: Path) -> str:
+    with path.open("rb") as stream:
+        return "sha256:" + hashlib.file_digest(stream, "sha256").hexdigest()
+
+
+def is_as_written(folder: Path, name: str, record: Mapping[str, Any]) -> bool:
+    """As far as the record can tell."""
+    return name not in record["checksums"] or record["checksums"][name] == checksum(folder / name)
+
+
+def damaged(path: Path) -> CnsegError:
+    state = "is damaged, or belongs to another result" if path.exists() else "is missing"
+    return CnsegError(f"{path} {state}; restore it, or segment the samples again")
+
+
+def stamp(path: Path) -> tuple[int, ...] | None:
+    """What changes whenever a file does; None for what is gone, or was a pipe."""
+    status = path.stat() if path.is_file() else None
+    return status and (status.st_ino, status.st_size, status.st_mtime_ns)

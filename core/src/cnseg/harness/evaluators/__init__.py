@@ -1,0 +1,19 @@
+"""The core's evaluators."""
+
+from cnseg.harness.evaluators.breakpoints import BreakpointEvaluator, PowerEvaluator
+from cnseg.harness.evaluators.calls import CallEvaluator, RocEvaluator
+from cnseg.harness.evaluators.levels import LevelEvaluator
+from cnseg.harness.evaluators.time import TimeEvaluator
+from cnseg.plugin import Evaluator, hookimpl
+
+
+@hookimpl
+def cnseg_evaluators() -> list[type[Evaluator]]:
+    return [
+        BreakpointEvaluator,
+        CallEvaluator,
+        LevelEvaluator,
+        PowerEvaluator,
+        RocEvaluator,
+        TimeEvaluator,
+    ]

@@ -1,0 +1,67 @@
+"""The row of `qc.tsv`."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from cnseg.model.arrays import Columns, Floats, mad
+from cnseg.model.segments import Fit
+
+POOR_DLRS = 0.3
+POOR_MISSING = 0.25
+PROBES_IN_A_WAVE = 20
+_IQR_TO_SD = 1 / 1.349
+_LEAST_WINDOWS = 10
+QC_HEADER = (
+    *("sample", "probes", "masked", "missing", "dlrs", "mad", "waviness", "segments"),
+    *("breakpoints", "altered", "baseline", "sex", "quality"),
+)
+
+
+def qc_row(fit: Fit) -> dict[str, Any]:
+    profile, segments = fit.profile, fit.segments
+    spread = dlrs(np.delete(np.diff(profile.values), profile.offsets[1:-1] - 1))
+    residuals = segments.residuals(profile)
+    missing = fit.masked / (fit.masked + len(profile))
+    first, last = segments.bounds[:-1], segments.bounds[1:] - 1
+    lengths = profile.probes.end[last] - profile.probes.start[first] + 1
+    return {
+        "sample": fit.name,
+        "probes": len(profile),
+        "masked": fit.masked,
+        "missing": missing,
+        "dlrs": spread,
+        "mad": mad(residuals),
+        "waviness": waviness(residuals, spread),
+        "segments": len(segments),
+        "breakpoints": len(segments) - len(profile.probes.chromosomes),
+        "altered": float(lengths[fit.calls != 0].sum() / lengths.sum()),
+        "baseline": fit.baseline.level,
+        "sex": fit.baseline.sex,
+        "quality": "poor" if spread > POOR_DLRS or missing > POOR_MISSING else "ok",
+        **{k: v for k, v in fit.facts.items() if k in fit.declared and k not in ("centre", "sex")},
+    }
+
+
+def qc_columns(rows: Sequence[Mapping[str, Any]]) -> Columns:
+    """`qc.tsv`, in which a fact that only some samples have is None for the others."""
+    keys = dict.fromkeys(key for row in rows for key in row)
+    return {key: [row.get(key) for row in rows] for key in keys}
+
+
+def dlrs(differences: Floats) -> float:
+    """The derivative log ratio spread, from the differences between neighbouring probes."""
+    if not len(differences):
+        return np.nan
+    low, high = np.quantile(differences, (0.25, 0.75))
+    return float(high - low) * _IQR_TO_SD / 2**0.5
+
+
+def waviness(residuals: Floats, noise: float) -> float:
+    """The SD of the residuals' means in windows, beyond what independent `noise` gives them."""
+    windows = len(residuals) // PROBES_IN_A_WAVE
+    if windows < _LEAST_WINDOWS:
+        return np.nan
+    means = residuals[: windows * PROBES_IN_A_WAVE].reshape(windows, -1).mean(axis=1)
+    return float(np.sqrt(np.maximum(mad(means) ** 2 - noise**2 / PROBES_IN_A_WAVE, 0)))

@@ -1,0 +1,131 @@
+"""Whole figures: which panels a view has, their sizes in inches and their legends."""
+
+from collections.abc import Sequence
+from os import PathLike
+from pathlib import Path
+
+from matplotlib.patches import Patch
+
+from cnseg.files.loose_files import loose_files
+from cnseg.model.errors import CnsegError
+from cnseg.model.segments import Call, Fit
+from cnseg.pictures import views
+from cnseg.pictures.overview import Overview, Strip
+from cnseg.pictures.palette import CALL_COLOURS
+from cnseg.pictures.plot_options import PlotOptions
+from cnseg.pictures.style import Picture, figure_bytes, new_figure, styled
+
+MOST_PANELS = 24
+_PANEL_HEIGHT = 1.7
+_FREQUENCY_HEIGHT = 1.4
+_AXIS_AND_LEGEND = 0.7
+_HEATMAP_HEIGHT = 7.0
+"""Inches that the rows share, until they would be too thin to print."""
+_THINNEST_ROW, _THICKEST_ROW = 0.01, 0.25
+_COLOUR_BAR = 0.6
+_LEAST_WIDTH = 0.012
+_LEAST_PIXELS = 2.0
+"""A focal event's width, in inches and in pixels, if its panel were as wide as the figure."""
+_MOST_PIXELS = 200_000_000
+
+
+def plot_fits(
+    fits: Sequence[Fit], options: PlotOptions, output: str | PathLike[str] | None
+) -> Picture:
+    if output is None:
+        return draw(fits, options)
+    if (format := Path(output).suffix.lower().removeprefix(".")) not in ("png", "svg", "pdf"):
+        raise CnsegError(f"{output} must end in .png, .svg or .pdf")
+    figure = draw(fits, options)
+    with loose_files(Path(output)) as stage:
+        stage(Path(output)).write_bytes(figure_bytes(figure, format, dpi=options.dpi))
+    return figure
+
+
+@styled()
+def draw(fits: Sequence[Fit], options: PlotOptions) -> Picture:
+    view = options.view
+    if view == "auto":
+        view = "profile" if options.sample or len(fits) == 1 else "cohort"
+    if view in ("profile", "levels"):
+        if len(fits) > MOST_PANELS:
+            raise CnsegError(
+                f"the {view} view has a panel for each sample, and room for {MOST_PANELS} of these "
+                f"{len(fits)}; name some with --sample"
+            )
+        fits = list(fits)  # they are needed twice
+    overview = Overview.of(map(Strip.of, fits))
+    region = overview.axis.find(options.region) if options.region else None
+    least_width = max(_LEAST_WIDTH, _LEAST_PIXELS / options.dpi) / options.width
+    scope = views.Scope(overview.axis, region, options.limit, least_width)
+    if view == "profile":
+        return _profiles(fits, overview, scope, options)
+    if view == "levels":
+        return _levels(fits, scope, options)
+    return _cohort(overview, scope, options, view != "heatmap", view != "frequency")
+
+
+def _profiles(
+    fits: Sequence[Fit], overview: Overview, scope: views.Scope, options: PlotOptions
+) -> Picture:
+    figure = _figure(options, _PANEL_HEIGHT * len(fits))
+    for row, (axes,) in enumerate(figure.subplots(len(fits), squeeze=False)):
+        views.draw_profile(axes, fits[row], overview, row, scope)
+        axes.label_outer()
+    figure.align_ylabels()
+    _call_legend(figure, list(Call))
+    return figure
+
+
+def _levels(fits: Sequence[Fit], scope: views.Scope, options: PlotOptions) -> Picture:
+    columns = min(len(fits), 2)
+    rows = -(-len(fits) // columns)
+    figure = _figure(options, 1.3 * _PANEL_HEIGHT * rows)
+    for number, fit in enumerate(fits, 1):
+        views.draw_levels(figure.add_subplot(rows, columns, number), fit, scope)
+    figure.legend(*figure.axes[0].get_legend_handles_labels(), loc="outside upper right", ncols=3)
+    return figure
+
+
+def _cohort(
+    overview: Overview, scope: views.Scope, options: PlotOptions, frequency: bool, heatmap: bool
+) -> Picture:
+    rows = len(overview.names)
+    row_height = min(max(_HEATMAP_HEIGHT / rows, _THINNEST_ROW, 1.5 / options.dpi), _THICKEST_ROW)
+    heights = [_FREQUENCY_HEIGHT] * frequency + [max(rows * row_height, 0.6)] * heatmap
+    figure = _figure(options, sum(heights) + _COLOUR_BAR * heatmap)
+    panels = figure.subplots(len(heights), squeeze=False, height_ratios=heights)[:, 0]
+    if frequency:
+        views.draw_frequency(panels[0], overview, scope)
+        _call_legend(figure, [call for call in Call if call])
+    if heatmap:
+        spare = figure.get_figheight() - _AXIS_AND_LEGEND - _COLOUR_BAR
+        inches = spare * heights[-1] / sum(heights)
+        if inches * options.dpi < rows:
+            raise CnsegError(f"{rows} samples need a pixel each; raise the height or the dpi")
+        tiles = views.draw_heatmap(panels[-1], overview, scope, inches)
+        gap = 0.08 / inches
+        bar = figure.colorbar(
+            tiles, ax=panels, location="bottom", shrink=0.3, aspect=25, pad=gap, extend="both"
+        )
+        bar.set_label("log₂ ratio from the sample's baseline")
+    if frequency and heatmap:
+        panels[0].set_xlabel("")
+    return figure
+
+
+def _figure(options: PlotOptions, panels_height: float) -> Picture:
+    height = options.height or panels_height + _AXIS_AND_LEGEND
+    if options.width * height * options.dpi**2 > _MOST_PIXELS:
+        raise CnsegError(
+            f"{options.width:g} by {height:g} inches at {options.dpi} dpi is more than "
+            f"{_MOST_PIXELS:,} pixels; lower one of them"
+        )
+    return new_figure(height, options.width)
+
+
+def _call_legend(figure: Picture, calls: list[Call]) -> None:
+    handles = [Patch(color=CALL_COLOURS[call], label=call.name.lower()) for call in calls]
+    figure.legend(
+        handles=handles, loc="outside upper right", ncols=5, handlelength=0.8, columnspacing=1.2
+    )

@@ -1,1 +1,0 @@
-"""One profile, start to finish: clean, segment, merge, call."""

@@ -1,0 +1,29 @@
+"""The base of everything that registers: a name, a citation and frozen parameters."""
+
+from collections.abc import Sequence
+from typing import ClassVar
+
+from cnseg.model.columns import Declared
+from cnseg.model.settings import Settings, spell
+
+
+class Method(Settings):
+    """Its fields are its parameters; its docstring's first line describes it."""
+
+    kind: ClassVar[str]
+    name: ClassVar[str]
+    citation: ClassVar[str] = ""
+    needs_tracks: ClassVar[Sequence[str]] = ()
+    """A sample without one of these tracks is refused."""
+    uses_tracks: ClassVar[Sequence[str]] = ()
+    """These are read too, where a file has them."""
+    adds_columns: ClassVar[Declared] = {}
+    """What a segmenter or estimator adds to segments, or a suite to each probe's truth."""
+    adds_facts: ClassVar[Declared] = {}
+    """What an estimator finds out about a sample, or a suite knows of it."""
+
+    @property
+    def label(self) -> str:
+        """As a user would write it: the name, and the parameters that were set."""
+        stated = [f"{key}={spell(value)}" for key, value in self if key in self.model_fields_set]
+        return f"{self.name}:{','.join(stated)}" if stated else self.name

@@ -1,0 +1,28 @@
+"""The records, errors and table functions of the layers below that a plugin may use."""
+
+from pydantic import Field
+
+from cnseg.model.arrays import (
+    Calls,
+    Columns,
+    Floats,
+    Indices,
+    Mask,
+    mad,
+    median,
+    read_only,
+    segment_means,
+)
+from cnseg.model.columns import Column
+from cnseg.model.errors import CnsegError
+from cnseg.model.probe_grid import side_by_side
+from cnseg.model.samples import Probes, Profile, Sample, noise_sd
+from cnseg.model.segment_table import segment_columns
+from cnseg.model.segments import Baseline, Call, Fit, Segments
+from cnseg.model.settings import UserPath
+from cnseg.model.sex_chromosomes import normal_copies, segments_on
+from cnseg.tables.assembly import read_probe_table
+from cnseg.tables.probe_table import ProbeTable, ReadOptions
+from cnseg.tables.source import Source
+from cnseg.tables.text import TextTable, read_table
+from cnseg.tables.writing import write_table

@@ -1,1 +1,0 @@
-"""Results as tables, and as the folders that commands write."""

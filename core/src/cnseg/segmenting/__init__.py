@@ -1,0 +1,1 @@
+"""`cnseg segment`, its result, and the commands on that: `export` and `plot`."""

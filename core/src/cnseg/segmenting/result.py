@@ -1,0 +1,169 @@
+"""A segmented cohort, as the library returns it and a folder holds it."""
+
+import logging
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from os import PathLike
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from cnseg.files.result_folder import KEPT_INPUTS, ResultFolder, finished_record, result_folder
+from cnseg.files.run_record import RECORD, read_record
+from cnseg.model.arrays import Columns
+from cnseg.model.columns import Declared, stacked
+from cnseg.model.errors import CnsegError, suggestion
+from cnseg.model.quality import qc_columns, qc_row
+from cnseg.model.segment_table import BREAKPOINT_COLUMNS, in_order, segment_columns
+from cnseg.model.segments import Fit
+from cnseg.model.settings import validated
+from cnseg.pictures.plot_options import PlotOptions
+from cnseg.segmenting.origins import Origin, Stored
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from cnseg.pictures.style import Picture
+
+MOST_SEGMENTS_IN_A_REPORT = 2_000_000
+_NULLABLE = {int: "Int64", bool: "boolean"}
+
+logger = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Result:
+    fits: Sequence[Fit]
+    """One for each sample. In a result opened from a folder, each is read when asked for."""
+    config: Mapping[str, Any]
+    """The settings that made it."""
+    origin: "Origin | None" = None
+
+    @cached_property
+    def segments(self) -> "pd.DataFrame":
+        """The table of `segments.tsv`."""
+        stored = getattr(self.fits, "segment_tables", None)
+        table = stacked(stored() if stored else map(segment_columns, self.fits))
+        return self._frame({key: table[key] for key in in_order(table)})
+
+    @cached_property
+    def qc(self) -> "pd.DataFrame":
+        """The table of `qc.tsv`."""
+        return self._frame(qc_columns(self._qc_rows))
+
+    @cached_property
+    def names(self) -> list[str]:
+        stored = getattr(self.fits, "qc", None)
+        return [row["sample"] for row in stored] if stored else [fit.name for fit in self.fits]
+
+    @cached_property
+    def declared(self) -> Declared:
+        """What its methods say of the columns and facts that they add."""
+        stored = getattr(self.fits, "declared", None)
+        return (
+            {k: c for fit in self.fits for k, c in fit.declared.items()}
+            if stored is None
+            else stored
+        )
+
+    @cached_property
+    def _qc_rows(self) -> Sequence[Mapping[str, Any]]:
+        return getattr(self.fits, "qc", None) or list(map(qc_row, self.fits))
+
+    def _frame(self, columns: Columns) -> "pd.DataFrame":
+        import pandas as pd
+
+        kinds = {
+            k: c.kind for k, c in {**self.declared, **BREAKPOINT_COLUMNS}.items() if k in columns
+        }
+        nullable = {key: _NULLABLE[kind] for key, kind in kinds.items() if kind in _NULLABLE}
+        return pd.DataFrame(columns).astype(nullable) if nullable else pd.DataFrame(columns)
+
+    def index(self, sample: str) -> int:
+        """A sample's place in `fits`."""
+        if sample not in self.names:
+            raise CnsegError(f"no sample is named '{sample}'. {suggestion(sample, self.names)}")
+        return self.names.index(sample)
+
+    def __getitem__(self, sample: str) -> Fit:
+        return self.fits[self.index(sample)]
+
+    def save(self, folder: str | PathLike[str], report: bool = True) -> None:
+        """Write the folder that `cnseg segment` writes."""
+        from cnseg.files.segment_files import SEGMENT_FILES, write_fits
+
+        with result_folder(
+            Path(folder), {**self.config, "report": report}, SEGMENT_FILES, report=report
+        ) as written:
+            write_fits(written.staging, self.fits, self.declared)
+            if self.origin:
+                self.origin.record_in(written)
+            finish(written)
+
+    def plot(self, output: str | PathLike[str] | None = None, **options: Any) -> "Picture":
+        """A matplotlib figure, which a notebook shows; `options` are those of `cnseg plot`."""
+        from cnseg.pictures.figures import plot_fits
+
+        settings = validated(PlotOptions, options)
+        return plot_fits([self[name] for name in settings.sample] or self.fits, settings, output)
+
+    def _repr_html_(self) -> str:
+        from cnseg.segmenting.segment_page import notebook_html
+
+        picture = self.plot(view="profile" if len(self.fits) == 1 else "frequency")
+        return notebook_html(self._qc_rows, self.config, picture)
+
+    def __repr__(self) -> str:
+        return f"<Result: {len(self.fits)} samples by {self.config.get('method')}>"
+
+
+def finish(folder: ResultFolder) -> Result:
+    """Puts the staged tables in place, and then adds any report."""
+    from cnseg.files.fit_store import StoredFits
+
+    def write_report(path: Path) -> None:
+        from cnseg.segmenting.segment_page import write_segment_report
+
+        write_segment_report(path, fits, fits.qc, folder.config, folder.details.get("failures", ()))
+
+    folder.commit()
+    fits = StoredFits.open(folder.path)
+    if folder.report and sum(row["segments"] for row in fits.qc) > MOST_SEGMENTS_IN_A_REPORT:
+        limit = f"{MOST_SEGMENTS_IN_A_REPORT:,}"
+        logger.warning("no report, as a page holds at most %s segments; use `cnseg plot`", limit)
+    else:
+        folder.add_report(write_report)
+    return Result(fits, folder.config, Stored(folder.path.absolute(), read_record(folder.path)))
+
+
+def open_result(folder: str | PathLike[str]) -> Result:
+    """The result that `cnseg segment` or `Result.save` wrote."""
+    from cnseg.files.segment_files import open_fits
+
+    folder = Path(folder)
+    if not folder.is_dir():
+        raise CnsegError(f"{folder} is not a result folder")
+    record = finished_record(folder)
+    if (command := record["config"]["command"]) != "segment":
+        raise CnsegError(f"{folder} holds the result of `cnseg {command}`, not segments")
+    return Result(open_fits(folder, record), record["config"], Stored(folder.absolute(), record))
+
+
+def as_result(given: Any) -> Result:
+    if not isinstance(given, Result | str | PathLike):
+        raise CnsegError("expected a result from cnseg.segment(), or the folder of one")
+    return given if isinstance(given, Result) else open_result(given)
+
+
+def keep_results(folder: ResultFolder, results: Sequence[Result]) -> None:
+    """Makes them the inputs of an analysis that is being saved: their folders, or else copies."""
+    stored = [
+        r.origin.folder for r in results if isinstance(r.origin, Stored) and r.origin.is_there
+    ]
+    if len(stored) == len(results):
+        folder.config["inputs"] = list(map(str, stored))
+        folder.inputs += [path / RECORD for path in stored]
+        return
+    folder.config["inputs"] = names = [f"{KEPT_INPUTS}/{i + 1}" for i in range(len(results))]
+    for name, result in zip(names, results, strict=True):
+        result.save(folder.staging / name, report=False)
