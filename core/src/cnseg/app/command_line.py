@@ -9,8 +9,7 @@ from typing import NoReturn
 
 import click
 
-from cnseg.app.job_command import JobCommand
-from cnseg.app.jobs import COMMANDS, job_type
+from cnseg.app.jobs import COMMANDS, job_type, summary
 from cnseg.app.terminal import printable
 from cnseg.model import __version__
 from cnseg.model.errors import CnsegError, suggestion
@@ -27,8 +26,15 @@ class Commands(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
         return [*COMMANDS, *OTHER_COMMANDS]
 
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        others = [(n, self.get_command(ctx, n).get_short_help_str(100)) for n in OTHER_COMMANDS]
+        with formatter.section("Commands"):
+            formatter.write_dl([*((name, summary(name)) for name in COMMANDS), *others])
+
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command:
         if cmd_name in COMMANDS:
+            from cnseg.app.job_command import JobCommand
+
             return JobCommand(job_type(cmd_name))
         if cmd_name in OTHER_COMMANDS:
             module = import_module(f"cnseg.app.{OTHER_COMMANDS[cmd_name]}_commands")

@@ -4,7 +4,6 @@ import json
 
 import click
 
-from cnseg.app.configs import load, schema
 from cnseg.app.terminal import Terminal
 
 
@@ -18,6 +17,8 @@ def run_command(config: str, output: str | None, **where: int | str | None) -> N
 
     CONFIG: its key `command` names the command, and the other keys are that command's options.
     """
+    from cnseg.app.configs import load
+
     given = {key: value for key, value in where.items() if value is not None}
     load(config, output, **given).run(Terminal())
 
@@ -26,4 +27,6 @@ def run_command(config: str, output: str | None, **where: int | str | None) -> N
 @click.argument("name", metavar="[COMMAND]", required=False)
 def schema_command(name: str | None) -> None:
     """Print the JSON schema of configs, with which an editor checks and completes them."""
+    from cnseg.app.configs import schema
+
     print(json.dumps(schema(name), indent=2))

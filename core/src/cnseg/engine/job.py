@@ -1,6 +1,6 @@
 """The base of every command. A job's fields are at once its options, config keys and help.
 
-Every job is imported for `cnseg --help`, so a job imports heavy libraries in `run` alone.
+A job imports heavy libraries in `run` alone, so that its help and its errors come quickly.
 """
 
 from abc import abstractmethod

@@ -171,10 +171,13 @@ def _from_text(method: type[Method], key: str, value: Any) -> Any:
 
 
 @cache
-def installed() -> Registry:
-    """The registry of this environment. A plugin that fails is reported, and the rest work."""
+def installed(*only: str) -> Registry:
+    """The registry of this environment. A plugin that fails is reported, and the rest work.
+
+    With `only` some of the core's entry points it loads sooner, and their names stand anyway.
+    """
     registry = Registry()
-    points = [(*_origin(point), point) for point in entry_points(group=PROJECT)]
+    points = [(*_origin(p), p) for p in entry_points(group=PROJECT) if not only or p.name in only]
     # "cnseg" sorts before "cnseg-NAME", so that of two claims to a name the core's stands.
     points.sort(key=lambda found: (found[0] != PROJECT, found[0], found[2].name))
     for distribution, version, point in points:

@@ -36,13 +36,23 @@ def read_record(path: Path) -> dict[str, Any]:
 
 
 def checksum(path: Path) -> str:
+    """In large blocks, so that another thread can go on meanwhile."""
+    digest = hashlib.sha256()
     with path.open("rb") as stream:
-        return "sha256:" + hashlib.file_digest(stream, "sha256").hexdigest()
+        while block := stream.read(1 << 23):
+            digest.update(block)
+    return f"sha256:{digest.hexdigest()}"
 
 
 def is_as_written(folder: Path, name: str, record: Mapping[str, Any]) -> bool:
     """As far as the record can tell."""
     return name not in record["checksums"] or record["checksums"][name] == checksum(folder / name)
+
+
+def changed_files(folder: Path, record: Mapping[str, Any]) -> list[str]:
+    """Those that are missing or are not as written, among the tables."""
+    tables = (name for name in record["files"] if "/" not in name and not name.endswith(".html"))
+    return [n for n in tables if not ((folder / n).is_file() and is_as_written(folder, n, record))]
 
 
 def damaged(path: Path) -> CnsegError:

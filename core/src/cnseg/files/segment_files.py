@@ -1,7 +1,7 @@
 """The files of a `segment` result: written from fits, and checked against each other on opening."""
 
 import logging
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -9,7 +9,7 @@ import numpy as np
 
 from cnseg.files.fit_store import PROBES, SAMPLES, SEGMENTS, TRACKS, StoredFits, store_fits
 from cnseg.files.format_1 import migrated
-from cnseg.files.run_record import damaged, is_as_written
+from cnseg.files.run_record import damaged
 from cnseg.model.columns import Column, Declared, as_declared, stacked
 from cnseg.model.errors import CnsegError
 from cnseg.model.quality import qc_columns
@@ -35,19 +35,16 @@ def write_fits(folder: Path, fits: Iterable[Fit], declared: Declared) -> None:
     write_table(folder / QC_TABLE, qc_columns(stored.qc))
 
 
-def open_fits(folder: Path, record: Mapping[str, Any]) -> StoredFits:
+def open_fits(folder: Path, record: Mapping[str, Any], changed: Collection[str]) -> StoredFits:
     """Nothing is used that is not as it was written, and no edit is passed over in silence."""
-    for name in {PROBES, SEGMENTS, TRACKS, SAMPLES}.intersection(record["files"]):
-        if not ((folder / name).is_file() and is_as_written(folder, name, record)):
-            raise damaged(folder / name)
-    fits = migrated(folder) if record["format"] == 1 else StoredFits.open(folder)
-    for name in (SEGMENT_TABLE, SEG_FILE, QC_TABLE):
-        vouched_for = name in record["checksums"]
-        if not (folder / name).is_file() or (vouched_for and is_as_written(folder, name, record)):
-            continue
-        if name == SEGMENT_TABLE:
-            _refuse_if_edited(folder / name, fits)
-        elif vouched_for:
+    for name in {PROBES, SEGMENTS, TRACKS, SAMPLES}.intersection(changed):
+        raise damaged(folder / name)
+    is_old = record["format"] == 1
+    fits = migrated(folder) if is_old else StoredFits.open(folder)
+    if (is_old or SEGMENT_TABLE in changed) and (folder / SEGMENT_TABLE).is_file():
+        _refuse_if_edited(folder / SEGMENT_TABLE, fits)
+    for name in (SEG_FILE, QC_TABLE):
+        if name in changed and (folder / name).is_file():
             logger.warning("%s has changed since it was written; that is not used", folder / name)
     return fits
 

@@ -1,4 +1,4 @@
-"""The records, errors and table functions of the layers below that a plugin may use."""
+"""The records and errors of the layers below that a plugin may use."""
 
 from pydantic import Field
 
@@ -21,8 +21,5 @@ from cnseg.model.segment_table import segment_columns
 from cnseg.model.segments import Baseline, Call, Fit, Segments
 from cnseg.model.settings import UserPath
 from cnseg.model.sex_chromosomes import normal_copies, segments_on
-from cnseg.tables.assembly import read_probe_table
 from cnseg.tables.probe_table import ProbeTable, ReadOptions
 from cnseg.tables.source import Source
-from cnseg.tables.text import TextTable, read_table
-from cnseg.tables.writing import write_table

@@ -69,7 +69,9 @@ class ExportOptions(Settings):
 
     def exporter(self) -> Exporter:
         name, parameters = parse_spec(self.to)
-        registry = installed()
+        registry = installed("exporters")
+        if name not in registry.names(Exporter):
+            registry = installed()
         fields = registry.find(Exporter, name).model_fields
         for key in _PARAMETERS:
             value = getattr(self, key)

@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import cached_property
 from os import PathLike
@@ -9,7 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from cnseg.files.result_folder import KEPT_INPUTS, ResultFolder, finished_record, result_folder
-from cnseg.files.run_record import RECORD, read_record
+from cnseg.files.run_record import RECORD, changed_files, read_record
 from cnseg.model.arrays import Columns
 from cnseg.model.columns import Declared, stacked
 from cnseg.model.errors import CnsegError, suggestion
@@ -138,15 +139,18 @@ def finish(folder: ResultFolder) -> Result:
 
 def open_result(folder: str | PathLike[str]) -> Result:
     """The result that `cnseg segment` or `Result.save` wrote."""
-    from cnseg.files.segment_files import open_fits
-
     folder = Path(folder)
     if not folder.is_dir():
         raise CnsegError(f"{folder} is not a result folder")
     record = finished_record(folder)
     if (command := record["config"]["command"]) != "segment":
         raise CnsegError(f"{folder} holds the result of `cnseg {command}`, not segments")
-    return Result(open_fits(folder, record), record["config"], Stored(folder.absolute(), record))
+    with ThreadPoolExecutor(1) as meanwhile:  # the checksums take about as long as the import
+        changed = meanwhile.submit(changed_files, folder, record)
+        from cnseg.files.segment_files import open_fits
+
+    fits = open_fits(folder, record, changed.result())
+    return Result(fits, record["config"], Stored(folder.absolute(), record))
 
 
 def as_result(given: Any) -> Result:

@@ -9,10 +9,8 @@ from typing import Annotated, ClassVar
 import numpy as np
 
 from cnseg.builtin.paper_callers import CITATION
-from cnseg.engine.batch import fit_samples
 from cnseg.engine.pipeline import DEFAULT_SEGMENTER, Pipeline
 from cnseg.engine.workers import start_workers
-from cnseg.files.inputs import read
 from cnseg.harness.suites.layout import Positive, Span, draw, even_probes
 from cnseg.plugin import CnsegError, Field, Floats, Probes, Replicate, Sample, Suite, UserPath
 
@@ -131,6 +129,9 @@ class TumourSuite(Suite):
         return probes, expected_log2(np.array(copies), purity).repeat(lengths), purity
 
     def _fitted(self, cohort: Path) -> Landscape:
+        from cnseg.engine.batch import fit_samples
+        from cnseg.files.inputs import read
+
         with start_workers() as workers:
             fits = list(fit_samples(Pipeline.build(self.segmenter, None), read(cohort), workers))
         means = np.concatenate([fit.segments.means - fit.baseline.neutral for fit in fits])
