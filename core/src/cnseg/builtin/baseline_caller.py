@@ -42,4 +42,6 @@ class BaselineCaller(Caller):
         # A second X in a male doubles it, but is no amplification.
         above_diploid = np.minimum(heights, segments.levels - baseline.level)
         beyond = (above_diploid >= self.amplification) | (heights <= self.deletion)
-        return np.asarray(side * altered * np.where(beyond, Call.AMPLIFICATION, Call.GAIN), np.int8)
+        return np.asarray(
+            side * altered * np.where(beyond, Call.AMPLIFICATION.value, Call.GAIN.value), np.int8
+        )

@@ -3,8 +3,6 @@
 import errno
 import logging
 import traceback
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 
 from cnseg.model.errors import CnsegError, InvalidResultError, PluginError
@@ -13,14 +11,16 @@ from cnseg.plugin.method import Method
 logger = logging.getLogger(__name__)
 
 
-@contextmanager
-def blaming(method: Method) -> Iterator[None]:
-    try:
-        yield
-    except CnsegError:
-        raise
-    except (Exception, SystemExit) as error:
-        raise blamed(method, error) from error
+class blaming:  # noqa: N801  # a class, since a generator is several times slower
+    def __init__(self, method: Method) -> None:
+        self._method = method
+
+    def __enter__(self) -> None:
+        pass
+
+    def __exit__(self, kind: object, error: BaseException | None, trace: object) -> None:
+        if kind and isinstance(error, Exception | SystemExit) and not isinstance(error, CnsegError):
+            raise blamed(self._method, error) from error
 
 
 def blamed(method: Method, error: BaseException) -> CnsegError:

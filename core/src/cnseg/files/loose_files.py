@@ -6,6 +6,7 @@ from contextlib import ExitStack, contextmanager, suppress
 from functools import cache
 from pathlib import Path
 
+from cnseg.files.result_folder import KEPT_INPUTS
 from cnseg.files.run_record import RECORD, read_record
 from cnseg.files.staging import hidden_folder, move_together
 from cnseg.model.errors import CnsegError
@@ -24,10 +25,7 @@ def loose_files(named: Path, inputs: Iterable[Path] = ()) -> Iterator[Callable[[
         @cache
         def staging_in(folder: Path) -> Path:
             protected.update(_files_of_results(folder))
-            (
-                staging := stack.enter_context(hidden_folder(folder, ".cnseg-writing-")) / "new"
-            ).mkdir()
-            return staging
+            return stack.enter_context(hidden_folder(folder, ".cnseg-writing-"))
 
         def stage(path: Path) -> Path:
             if path.exists() and not path.is_file():
@@ -45,13 +43,14 @@ def loose_files(named: Path, inputs: Iterable[Path] = ()) -> Iterator[Callable[[
         # The last goes straight over its old self, so that a single file is never missing.
         last = next(reversed(staged), None)
         aside = [
-            (path, staged[path].parent.parent / "old" / path.name) for path in old if path != last
+            (path, staged[path].parent / ".replaced" / path.name) for path in old if path != last
         ]
         move_together(aside + [(new, path) for path, new in staged.items()])
 
 
 def _files_of_results(folder: Path) -> Iterator[Path]:
-    for home in (folder, folder.parent):  # a result keeps its inputs in a subfolder
+    home = folder.parent if folder.name == KEPT_INPUTS else folder
+    if (home / RECORD).is_file():
         with suppress(CnsegError, OSError):
             yield from ((home / name).resolve() for name in (RECORD, *read_record(home)["files"]))
 

@@ -17,7 +17,7 @@ from cnseg.model.errors import CnsegError
 from cnseg.tables.column_grid import Labels
 
 _TEXT = pa.dictionary(pa.int32(), pa.string())
-_HELD_BYTES = 1 << 25
+_HELD_BYTES = 1 << 24
 
 
 @contextmanager

@@ -39,7 +39,7 @@ def checksum(path: Path) -> str:
     """In large blocks, so that another thread can go on meanwhile."""
     digest = hashlib.sha256()
     with path.open("rb") as stream:
-        while block := stream.read(1 << 23):
+        while block := stream.read(1 << 22):
             digest.update(block)
     return f"sha256:{digest.hexdigest()}"
 

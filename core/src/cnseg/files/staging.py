@@ -1,5 +1,6 @@
 """Files appear together and whole, or not at all, and what was there stays until they do."""
 
+import os
 import shutil
 import signal
 import tempfile
@@ -14,10 +15,11 @@ from cnseg.model.errors import CnsegError
 @contextmanager
 def writable(folder: Path) -> Iterator[None]:
     """Makes the folder, and removes it again if nothing is left in it."""
-    created = [path for path in (folder, *folder.parents) if not path.exists()]
+    created = [] if folder.is_dir() else [p for p in (folder, *folder.parents) if not p.exists()]
     try:
         folder.mkdir(parents=True, exist_ok=True)
-        tempfile.TemporaryFile(dir=folder).close()
+        if not os.access(folder, os.W_OK):
+            raise OSError(None, "Permission denied")
     except OSError as error:
         raise CnsegError(f"{folder}: it cannot be written to: {error.strerror}") from None
     try:
@@ -43,7 +45,8 @@ def move_together(moves: Iterable[tuple[Path, Path]]) -> None:
     """Every move or, if one fails, none. Only the last target may exist, and no file be open."""
     with _uninterrupted(), ExitStack() as undo:
         for source, target in moves:
-            target.parent.mkdir(parents=True, exist_ok=True)
+            if not target.parent.is_dir():
+                target.parent.mkdir(parents=True)
             source.replace(target)
             undo.callback(target.replace, source)
         undo.pop_all()

@@ -42,7 +42,7 @@ def segment_columns(fit: Fit) -> Columns:
     overlaps = (names[1:] == names[:-1]) & (end[:-1] >= start[1:])
     end[:-1][overlaps] = start[1:][overlaps] - 1
     columns: Columns = {
-        "sample": np.full(len(segments), fit.name, dtype=object),
+        "sample": np.array([fit.name], dtype=object).repeat(len(segments)),
         "chromosome": names,
         "start": start,
         "end": end,

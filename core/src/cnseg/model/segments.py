@@ -21,8 +21,11 @@ class Call(IntEnum):
     AMPLIFICATION = 2
 
 
+_CALL_NAMES = np.array([call.name.lower() for call in Call], dtype=object)
+
+
 def call_names(calls: Calls) -> NDArray[Any]:
-    return np.array([call.name.lower() for call in Call], dtype=object)[calls - Call.DELETION]
+    return _CALL_NAMES[calls - Call.DELETION.value]
 
 
 @dataclass(frozen=True, eq=False)

@@ -154,15 +154,19 @@ def checked_replicate(result: Replicate, suite: Suite) -> Replicate:
             raise InvalidResultError("it needs a sample, and a value and a truth for each probe")
     if {len(result.columns), len(result.facts)} - {0, len(sizes)}:
         raise InvalidResultError("`columns` and `facts` need an entry for each sample")
-    return replace(
-        result,
-        samples=[
-            replace(s, tracks=checked_tracks(s.tracks, len(s.probes))) for s in result.samples
+    return Replicate(
+        [
+            replace(s, tracks=checked_tracks(s.tracks, len(s.probes))) if s.tracks else s
+            for s in result.samples
         ],
-        truths=[np.asarray(truth, dtype=np.float64) for truth in result.truths],
-        strata={str(key): str(value) for key, value in result.strata.items()},
-        columns=[
-            checked_columns(c, suite.adds_columns, sizes[i]) for i, c in enumerate(result.columns)
+        [np.asarray(truth, dtype=np.float64) for truth in result.truths],
+        {str(key): str(value) for key, value in result.strata.items()},
+        result.extras,
+        result.tolerance,
+        [
+            checked_columns(own, suite.adds_columns, sizes[i])
+            for i, own in enumerate(result.columns)
         ],
-        facts=[checked_facts(own, suite.adds_facts) for own in result.facts],
+        [checked_facts(own, suite.adds_facts) for own in result.facts],
+        result.normals,
     )

@@ -14,6 +14,8 @@ from cnseg.model.errors import InvalidResultError, suggestion
 from cnseg.model.samples import Profile
 from cnseg.model.segments import Call, Segments
 
+_INT64 = np.dtype(np.int64)
+
 
 @dataclass(slots=True)
 class Segmentation:
@@ -37,22 +39,23 @@ class Segmentation:
 
 def join_chromosomes(results: Sequence[Segmentation | ArrayLike], offsets: Indices) -> Segmentation:
     """Results for each chromosome as one for the genome."""
-    parts = [part if isinstance(part, Segmentation) else Segmentation(part) for part in results]
-    local = [_whole_numbers(part.breakpoints, "breakpoints") for part in parts]
+    parts = [part for part in results if isinstance(part, Segmentation)]
+    given = (part.breakpoints if isinstance(part, Segmentation) else part for part in results)
+    local = [_whole_numbers(breakpoints, "breakpoints") for breakpoints in given]
     counts = [len(breakpoints) for breakpoints in local]
     shift = offsets[:-1].repeat(counts)
     breakpoints = np.concatenate(local) + shift
-    if ((breakpoints <= shift) | (breakpoints >= offsets[1:].repeat(counts))).any():
+    if np.count_nonzero((breakpoints <= shift) | (breakpoints >= offsets[1:].repeat(counts))):
         raise InvalidResultError("breakpoints must lie between 1 and the chromosome's length - 1")
+    if not parts:
+        return Segmentation(breakpoints)
 
     def joined(name: str) -> NDArray[Any] | None:
         given = [array for part in parts if (array := getattr(part, name)) is not None]
         return np.concatenate(given) if given else None
 
     intervals = joined("intervals")
-    columns = [dict(part.columns or {}) for part in parts]
-    if any(columns) and any(own.keys() != columns[0].keys() for own in columns):
-        raise InvalidResultError("every chromosome must give the same columns")
+    columns = [{k: np.asarray(c) for k, c in p.columns.items()} for p in parts if p.columns]
     return Segmentation(
         breakpoints,
         joined("levels"),
@@ -60,7 +63,7 @@ def join_chromosomes(results: Sequence[Segmentation | ArrayLike], offsets: Indic
         joined("p_values"),
         joined("probabilities"),
         None if intervals is None else intervals + shift[:, None],
-        stacked(columns) if any(columns) else None,
+        stacked(columns) if columns else None,
     )
 
 
@@ -70,12 +73,12 @@ def checked_segments(
     if not isinstance(result, Segmentation):
         result = Segmentation(result)
     breakpoints = _whole_numbers(result.breakpoints, "breakpoints")
-    if (breakpoints[1:] <= breakpoints[:-1]).any():
+    if np.count_nonzero(breakpoints[1:] <= breakpoints[:-1]):
         raise InvalidResultError("breakpoints must be strictly increasing")
     if len(breakpoints) and not 0 < breakpoints[0] <= breakpoints[-1] < len(profile):
         raise InvalidResultError(f"breakpoints must lie between 1 and {len(profile) - 1}")
     bounds = np.sort(np.concatenate((breakpoints, profile.offsets)))
-    bounds = read_only(bounds[np.append(True, bounds[1:] != bounds[:-1])])
+    bounds = read_only(bounds[np.concatenate(([True], bounds[1:] != bounds[:-1]))])
     means = read_only(segment_means(profile.values, profile.weights, bounds))
     return Segments(
         bounds,
@@ -93,7 +96,7 @@ def checked_numbers(result: ArrayLike, count: int, what: str) -> Floats:
     numbers = np.asarray(result, dtype=np.float64)
     if numbers.shape != (count,):
         raise InvalidResultError(f"expected {count} {what}, not an array of shape {numbers.shape}")
-    if not np.isfinite(numbers).all():
+    if np.count_nonzero(np.isfinite(numbers)) < count:
         raise InvalidResultError(f"{what} must be finite")
     return read_only(numbers)
 
@@ -146,7 +149,7 @@ def checked_calls(result: ArrayLike, segments: int, probes: int) -> Calls:
     calls = _whole_numbers(result, "calls")
     if len(calls) not in (segments, probes):
         raise InvalidResultError(f"expected {segments} or {probes} calls, not {len(calls)}")
-    if calls.min() < Call.DELETION or calls.max() > Call.AMPLIFICATION:
+    if int(calls.min()) < Call.DELETION or int(calls.max()) > Call.AMPLIFICATION:
         raise InvalidResultError("calls must lie between -2 (deletion) and 2 (amplification)")
     return calls.astype(np.int8)
 
@@ -174,6 +177,8 @@ def _checked_evidence(
 
 def _whole_numbers(result: ArrayLike, what: str) -> Indices:
     array = np.asarray(result)
+    if array.dtype is _INT64 and array.ndim == 1:
+        return array
     if array.ndim != 1 or (array.size and array.dtype.kind not in "iu"):
         found = f"{array.ndim}-dimensional {array.dtype}" if array.ndim else repr(result)
         raise InvalidResultError(f"{what} must be a sequence of integers, not {found}")

@@ -94,7 +94,7 @@ class ExportOptions(Settings):
                 f"the export to {exporter.name} is plain text, so it cannot end in {suffix}"
             )
         chosen = sorted(set(map(result.index, self.sample))) or range(len(result.fits))
-        inputs, written = files_of(exporter), []
+        inputs, written = files_of(exporter), dict[Path, Path]()
         if isinstance(origin := result.origin, Stored):
             inputs += map(Path, origin.record.get("inputs", ()))
             if origin.record.get("failures") and not self.sample:
@@ -110,16 +110,15 @@ class ExportOptions(Settings):
                 yield fit
 
         def file(path: Path) -> Path:
-            written.append(path)
-            return stage(path)
+            return written.setdefault(path, stage(path))
 
         with loose_files(self.output, inputs) as stage, blaming(exporter):
             exporter.export(fits(), Output(self.output, len(chosen), file))
-            if not written or not all(stage(path).is_file() for path in written):
+            if not written or not all(map(Path.is_file, written.values())):
                 raise InvalidResultError(
                     "it must write to each `output.file()`, and to one at least"
                 )
-        return list(dict.fromkeys(written))
+        return list(written)
 
 
 class ExportJob(ExportOptions, Job):
