@@ -57,6 +57,13 @@ def test_format_1_opens_whole_and_saves_as_format_2(cli):
         )
 
 
+def test_an_edited_table_of_format_1_is_not_replaced(cli):
+    table = Path("result/segments.tsv")
+    table.write_bytes(edited := table.read_bytes().replace(b"gain", b"neutral"))
+    assert cli("segment", "cohort.tsv", "-o", "result")[0] == 2
+    assert table.read_bytes() == edited
+
+
 def test_its_record_repeats_and_its_folder_can_be_replaced(cli):
     record = Path("result/run.json")
     record.write_text(record.read_text("utf-8").replace("/study", Path.cwd().as_posix()), "utf-8")

@@ -2,13 +2,15 @@
 
 import json
 from pathlib import Path
+from typing import ClassVar
 
 import numpy as np
 import pandas as pd
 import pytest
 
 import cnseg
-from support import read_segments
+from cnseg.plugin import Column, Estimate, Estimator
+from support import read_segments, sample_of, steps
 
 PYPROJECT = """
 [project]
@@ -135,7 +137,31 @@ def test_a_missing_ingredient_is_named(cli, arguments, message):
     assert (status, message in error) == (2, True), error
 
 
-@pytest.mark.parametrize("name", ["shared", "peers", "summary", "neutral"])
+@pytest.mark.parametrize("name", ["imbalance", "shared", "peers", "summary", "neutral"])
 def test_the_toys_pass_their_checks(cli, name):
     status, output, _ = cli("plugin", "check", name)
     assert status == 0, output
+
+
+class Shifted(Estimator):
+    name = "shifted"
+    adds_facts: ClassVar = dict.fromkeys(("centre", "purity", "ploidy"), Column())
+    purity: float = 0.5
+
+    def estimate(self, profile, segments, baseline, facts):
+        return Estimate({"centre": baseline.level + 0.5, "purity": self.purity, "ploidy": 3})
+
+
+def test_an_estimator_sees_what_the_defaults_would_say_and_still_wins():
+    sample = sample_of(steps([0.2], [300]), steps([0.7], [100]))
+    found = cnseg.segment([sample], "fpop", estimate=Shifted())
+    assert found.qc.baseline[0] == pytest.approx(0.7, abs=0.02)
+    assert found.segments[["call", "copy_number"]].to_numpy().tolist() == [
+        ["loss", 2],
+        ["neutral", 3],
+    ]
+    with pytest.raises(cnseg.PluginError, match=r"'shifted'.*'purity' cannot be 60"):
+        cnseg.segment([sample], "fpop", estimate=Shifted(purity=60))
+    found.save("saved", report=False)
+    with pytest.raises(cnseg.CnsegError, match="made with Shifted, which no plugin provides"):
+        cnseg.run("saved")

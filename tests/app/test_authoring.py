@@ -85,6 +85,8 @@ def test_the_cache_of_an_uninstalled_plugin_does_not_keep_its_name(cli, tmp_path
             "lacks the operation 'segment_chromosome'; it has 'cut'",
         ),
         ("import numpy", "CNSEG_API_VERSION = 99\nimport numpy", "needs plugin API 99, but this"),
+        ("return [Jump]", "return Jump", "returns no list of classes"),
+        ("sds: float = 5.0", "adds_columns = ('a',)", "must give a Column for each name"),
         (", hookimpl", ", hookimpl, Future", "the plugin may need a newer one"),
         ("sds: float = 5.0", "sds: float = 1 / 0", "by zero (cnseg_jump.py, line 7)"),
     ],

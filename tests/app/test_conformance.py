@@ -30,7 +30,15 @@ def side_files(tmp_path_factory):
     pools = [f"{copies},{copies + i / 50}" for copies in (1, 2, 3) for i in range(-9, 10)]
     (folder / "pools.csv").write_text("\n".join(["region,c", *pools]))
     cnseg.simulate("tumour", replicates=3, output=folder)
-    names = {"genes": "regions.bed", "cytobands": "regions.bed", "pools": "pools.csv"}
+    (folder / "labels.csv").write_text(
+        "sample,chr,start,end,least,most\ns0,1,1,9999,0,0\ns1,1,1,9999,0,\n"
+    )
+    names = {
+        "labels": "labels.csv",
+        "genes": "regions.bed",
+        "cytobands": "regions.bed",
+        "pools": "pools.csv",
+    }
     return {
         k: folder / n
         for k, n in (names | {"profiles": "profiles.tsv", "truth": "truth.tsv"}).items()

@@ -314,6 +314,8 @@ def test_horlings_tumours_give_the_known_regions(shared):
         *(("mutated", "unmutated"), ("responder", "non-responder"), ("TP53_mut", "TP53_wt")),
         *(("ER+", "ER-"), ("amplified", "not amplified"), ("high", "low"), ("low dose", "placebo")),
         *(("positive", "negative"), ("yes", "no"), ("cancer", "normal"), ("fused", "unfused")),
+        *(("TP53mut", "TP53wt"), ("ER-", "normal"), ("disease", "disease-free"), ("MSI", "MSS")),
+        *(("abnormal", "normal"), ("unhealthy", "healthy"), ("case", "HealthyControl")),
     ],
 )
 def test_the_usual_controls_are_known_and_the_tables_name_the_class(case, control):

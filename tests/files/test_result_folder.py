@@ -280,6 +280,19 @@ def test_a_saved_result_repeats(source):
         again = cnseg.run(folder, output)
         pd.testing.assert_frame_equal(again.segments, found.segments, check_exact=True)
         pd.testing.assert_frame_equal(again.qc, found.qc, check_exact=True)
+    assert cnseg.run(Path("moved").rename("moved again")).segments.equals(found.segments)
+
+
+def test_a_repeat_notices_a_changed_sheet_or_kept_input():
+    Path("sheet.csv").write_text("sample,sex\ns0,F\n")
+    found = cnseg.segment(cnseg.read(pd.read_csv("t.csv")), "fpop", sample_sheet="sheet.csv")
+    Path("sheet.csv").write_text("sample,sex\ns0,M\n")
+    found.save("out", report=False)
+    with pytest.raises(cnseg.CnsegError, match=r"sheet\.csv has changed"):
+        cnseg.run("out")
+    shutil.copy("out/probes.parquet", "out/inputs/samples.parquet")
+    with pytest.raises(cnseg.CnsegError, match=r"samples\.parquet is damaged"):
+        cnseg.run("out", "again")
 
 
 @pytest.mark.parametrize("segmented", [False, True])

@@ -32,8 +32,9 @@ def read(tmp_path, content, **options):
         (text(level=0.6) + text(level=-0.6, seed=1), "line 202 repeats the header"),
         (text() + text(seed=1), "line 202 repeats the header"),
         (text(level=0.3) + text(level=-0.3, seed=1, header=False), "disagree, as near 1:"),
+        (text() + text(level=1, seed=1, header=False) + text(seed=2, header=False), "disagree"),
     ],
-    ids=["opposite", "both flat", "one header"],
+    ids=["opposite", "both flat", "one header", "the middle one"],
 )
 def test_joined_files_are_not_averaged_unasked(tmp_path, content, message):
     with pytest.raises(cnseg.CnsegError, match=f"{message}.*--average-repeats"):
@@ -58,7 +59,9 @@ def long(*samples):
     return "\n".join(["sample,chr,pos,log2", *rows, ""])
 
 
-@pytest.mark.parametrize("slip", ["müller", "MÜLLER", unicodedata.normalize("NFD", MUELLER)])
+@pytest.mark.parametrize(
+    "slip", ["müller", "Müller\u200b", "MÜLLER", unicodedata.normalize("NFD", MUELLER)]
+)
 def test_another_spelling_of_a_name_is_the_same_sample(tmp_path, slip):
     cohort = read(tmp_path, long((slip, [1]), (MUELLER, range(2, 21))))
     assert [(sample.name, len(sample.values)) for sample in cohort] == [(MUELLER, 20)]

@@ -150,3 +150,48 @@ def test_bad_suites_are_refused(cli, tmp_path, suite, complaint):
     status, _, error = cli("simulate", suite, "-o", tmp_path / "out")
     assert (status, complaint in error) == (2, True), error
     assert not (tmp_path / "out").exists()
+
+
+def test_labels_count_changes_of_level_between_probes(tmp_path):
+    position = np.append(np.arange(1, 151), np.arange(1001, 1051)) * 10_000
+    values = np.repeat([0, 1, 0], [50, 50, 100]) + np.random.default_rng(0).normal(0, 0.05, 200)
+    pd.DataFrame({"chr": "chr1", "pos": position, "s": values, "t": 0}).to_csv(tmp_path / "p.csv")
+    rows = [
+        "505000,505000,1,1",
+        "510000,990000,1,1",
+        "1,1200000,0,1",
+        "1,1200000,1,",
+        "1100000,10500000,0,0",
+    ]
+    lines = ["sample,chromosome,start,end,least,most", *(f"s,1,{row}" for row in rows)]
+    (tmp_path / "l.csv").write_text("\n".join(lines))
+    suite = {"name": "labels", "profiles": tmp_path / "p.csv", "labels": tmp_path / "l.csv"}
+    scores = cnseg.benchmark(suite, "fpop", merge="cluster", call="baseline").replicates
+    assert scores[["wrong_labels", "too_few", "too_many"]].dropna().to_numpy().tolist() == [
+        [2, 1, 1]
+    ]
+
+
+def test_karyotypes_follow_a_table_and_put_the_commonest_copy_number_at_zero(tmp_path):
+    rows = [f"K,{c},999999999,2,2,0.5" for c in range(2, 23)]
+    rows += ["K,1,100000000,2,0,0.5", "K,1,249000000,2,2,0.5"]
+    (tmp_path / "k.csv").write_text("\n".join(["sample,chromosome,end,major,minor,purity", *rows]))
+    suite = {"name": "karyotypes", "table": tmp_path / "k.csv", "subclones": 0}
+    truth = cnseg.simulate(suite, replicates=1).truth
+    lost = (truth.chromosome == "1") & (truth.position <= 100_000_000)
+    assert truth.s0.to_numpy() == pytest.approx(np.where(lost, np.log2(4 / 6), 0))
+
+
+def test_drawn_karyotypes_are_as_often_doubled_and_as_broken_as_real_ones():
+    drawn = cnseg.simulate("karyotypes", replicates=200).replicates
+    assert np.mean([r.strata["doubled"] == "yes" for r in drawn]) == pytest.approx(0.47, abs=0.1)
+    assert 30 < np.median([len(r.true_segments[0].levels) - 22 for r in drawn]) < 50
+
+
+def test_subclonal_shapes():
+    continuous, stairs, faint = (
+        r.true_segments[0].levels for r in cnseg.simulate("subclonal", replicates=3).replicates
+    )
+    assert len(set(continuous)) == len(continuous) > 80
+    assert np.ptp(np.diff(stairs[:10])) < 1e-9 < abs(stairs[1] - stairs[0])
+    assert 0.05 <= np.abs(faint).max() <= 0.1

@@ -34,8 +34,12 @@ def run_kernel(folder, script=SCRIPT, **variables):
             "from deep.inner import g\n@kernel\ndef f():\n return g()",
             HEAD + "@inline\ndef g():\n return X\nX = {}",
         ),
+        (
+            "from deep.inner import X\n@kernel\ndef f():\n return X(278) % 277",
+            "import numba\nX = {{1: numba.int16, 22: numba.int8}}[{}]",
+        ),
     ],
-    ids=["constant", "array of a module", "kernel", "constant of a step"],
+    ids=["constant", "array of a module", "kernel", "constant of a step", "type"],
 )
 def test_a_change_in_another_file_compiles_afresh(tmp_path, outer, inner):
     (tmp_path / "deep").mkdir()

@@ -10,8 +10,8 @@ from typing import Any
 from cnseg.app.jobs import COMMANDS, job_type
 from cnseg.engine.job import Display, Job
 from cnseg.engine.registry import installed
-from cnseg.files.result_folder import finished_record
-from cnseg.files.run_record import checksum, read_record
+from cnseg.files.result_folder import finish_killed_run, is_for_repeats
+from cnseg.files.run_record import checksum, damaged, is_as_written, read_record
 from cnseg.harness.benchmark import KIND_OF_KEY
 from cnseg.model.errors import CnsegError, suggestion
 from cnseg.model.settings import validated
@@ -37,16 +37,21 @@ def load(config: Config, output: str | PathLike[str] | None = None, **replaced: 
     if isinstance(config, Mapping):
         return _job({**config, **replaced}, Path())
     path = Path(config)
+    finish_killed_run(path if path.is_dir() else path.parent)
     if not path.exists():
         raise CnsegError(f"{path}: no such file")
-    is_record = path.is_dir() or path.suffix.lower() == ".json"
-    record = (finished_record if path.is_dir() else read_record)(path) if is_record else None
+    record = read_record(path) if path.is_dir() or path.suffix.lower() == ".json" else None
     folder = path if path.is_dir() else path.parent
     settings = record["config"] if record else _read_toml(path)
     if record:
         settings.pop("cluster", None)  # by now that address is nobody's, or another's
-        if record["format"] == 1 and "output" not in settings:
+        if not settings.keys() & {"inputs", "suite", "truth"}:
             raise CnsegError(f"{path} names no input, as it was saved from Python in format 1")
+        for name in record.get("unregistered", ()):
+            raise CnsegError(f"{path} was made with {name}, which no plugin provides")
+        for name in filter(is_for_repeats, record["files"]):
+            if not ((folder / name).is_file() and is_as_written(folder, name, record)):
+                raise damaged(folder / name)
     if record and all((folder / name).exists() for name in record["files"]):
         settings["output"] = folder.absolute()  # a result that was moved is repeated where it is
     try:

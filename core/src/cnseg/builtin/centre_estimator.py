@@ -1,6 +1,6 @@
 """Centring: which of a sample's levels is the unaltered one."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any, ClassVar
 
 import numpy as np
@@ -22,6 +22,7 @@ class CentreEstimator(Estimator):
 
     name: ClassVar[str] = "centre"
     citation: ClassVar[str] = "cnseg's own method."
+    uses_facts: ClassVar[Sequence[str]] = ()
     adds_facts: ClassVar[Mapping[str, Column]] = {
         "centre": Column("The unaltered autosomes' level")
     }

@@ -73,7 +73,7 @@ class TraitAnalysis(Analysis):
         if isinstance(study.source, Result):
             keep_results(folder, [study.source])
         else:
-            Computed(study.source, study.settings, study.pipeline).record_in(folder)
+            Computed.now(study.source, study.settings, study.pipeline).record_in(folder)
         keep_sheet(folder, "phenotypes", study.sheet)
         folder.config["trait"] = study.sheet.column
 

@@ -16,14 +16,14 @@ from cnseg.tables.text import is_missing, number
 
 logger = logging.getLogger(__name__)
 
-_REFERENCE = re.compile(
-    r"-$|\b(none|wt|wild[ -]?type|controls?|ctrls?|ctl|normals?|healthy|benign|ref|reference"
-    r"|baseline|placebo|vehicle|sham|intact|neg|negative|absent|no|not|non|false|without|never)\b"
-    r"|^(un|non)(?=affect|mutat|treat|expos|amplif|methyl|alter|respon|smok|carrier|tumou?r)"
+_CONTROL_WORDS = (
+    r"\b(low|lo|lower|early|primary|pre|before|sensitive|alive|living|remission|stable|mss)\b",
+    r"-$|(neg|free)\b|\b(negative|absent|no|not|non|false|without|never)\b"
+    r"|^(un|non)(affect|mutat|treat|expos|amplif|methyl|alter|respon|smok|carrier|tumou?r)",
+    r"(?<!ab)normal|control|ctrl|healthy|wild|wt\b|\b(none|con|ctl|benign|ref|reference|baseline)\b"
+    r"|\b(placebo|vehicle|sham|intact|diploid|neutral)\b",
 )
-"""What people call the class that the other is compared with."""
-_LESSER = re.compile(r"\b(low|lo|lower|early|primary|pre|before|sensitive|alive)\b")
-"""Likewise, though beside a true control these are the cases."""
+"""What people call the class that the other is compared with, from the least sure to the most."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -108,11 +108,14 @@ def _class_of(cell: str) -> str | float:
 
 def _control_marks(name: str | float, classes: Iterable[str | float]) -> int:
     """Of two classes, the one with more of these is the controls'."""
-    if not isinstance(name, str):
-        return 0
-    words = name.replace("_", " ")
-    negates = any(re.fullmatch(rf"(un|non|not)\W*{re.escape(str(c))}", name) for c in classes)
-    return 4 * negates + 2 * len(_REFERENCE.findall(words)) + bool(_LESSER.search(words))
+    words = str(name).replace("_", " ")
+    marks = [bool(re.search(pattern, words)) for pattern in _CONTROL_WORDS]
+    negated = [
+        str(c) for c in classes if re.fullmatch(rf"(un|non|not)\W*{re.escape(str(c))}", words)
+    ]
+    if negated:  # "unaffected" is a control, but "unhealthy" is none
+        return -1 if re.search(_CONTROL_WORDS[-1], negated[0]) else 2 ** len(marks)
+    return sum(2**rank for rank, found in enumerate(marks) if found) * isinstance(name, str)
 
 
 def _contrast(

@@ -12,7 +12,7 @@ from cnseg.files.run_record import RECORD
 from cnseg.files.sample_sheet import SheetLike
 from cnseg.model.samples import Sample
 from cnseg.model.settings import UserPath
-from cnseg.segmenting.result import Result, open_result
+from cnseg.segmenting.result import Result, holds_segments, open_result
 from cnseg.tables.opening import input_files
 from cnseg.tables.probe_table import ReadOptions
 
@@ -43,7 +43,7 @@ class TraitJob(ReadOptions, TraitOptions, Job):
     ) -> Outcome:
         result, job = None, self
         side_files = [self.phenotypes, *self.side_files, *filter(None, [self.snp_map])]
-        if len(self.inputs) == 1 and (self.inputs[0] / "probes.parquet").is_file():
+        if len(self.inputs) == 1 and holds_segments(self.inputs[0]):
             result = open_result(self.inputs[0])
             job, inputs = self.following(result.config), [self.inputs[0] / RECORD]
         else:

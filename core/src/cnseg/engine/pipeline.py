@@ -13,7 +13,7 @@ from cnseg.engine.arms import Arms
 from cnseg.engine.call_filter import Filter
 from cnseg.engine.combined import Combined, parts_of
 from cnseg.engine.masking import UnusableSampleError, require_tracks, to_profile
-from cnseg.engine.registry import Kind, installed
+from cnseg.engine.registry import Kind, check_declarations, installed
 from cnseg.engine.stages import Draft
 from cnseg.engine.workers import SharingContext
 from cnseg.model.columns import Column, Declared
@@ -37,6 +37,7 @@ DEFAULT_CALLER = "baseline"
 _PLUS_BEFORE_A_NAME = re.compile(r"\+(?=\s*[A-Za-z])")  # not the one in 1e+5
 _COLUMN_NAME = re.compile(r"[a-z][a-z0-9_]*")
 _OUR_COLUMNS = {*SEGMENT_HEADER, *BREAKPOINT_COLUMNS, *STORED_ONLY, *QC_HEADER} - {"sex"}
+_KINDS_OF_FACTS = {"centre": float, "purity": float, "ploidy": float, "sex": str}
 _NOTHING_LEARNED = Learned()
 
 
@@ -163,13 +164,15 @@ def declared_by(methods: Iterable[Method]) -> Declared:
     """The columns and facts that they add."""
     declared: dict[str, Column] = {}
     for method in methods:
+        check_declarations(type(method))
         for name, column in chain(method.adds_columns.items(), method.adds_facts.items()):
             sound = isinstance(column, Column) and column.kind in (float, int, bool, str)
+            sound = sound and _KINDS_OF_FACTS.get(name, column.kind) is column.kind
             free = _COLUMN_NAME.fullmatch(name) and name not in _OUR_COLUMNS
             if not (sound and free and declared.setdefault(name, column).kind is column.kind):
                 raise PluginError(
                     f"{method.kind} '{method.name}' cannot add '{name}': it takes a Column "
-                    "of float, int, bool or str, under a lower-case name that is not in use"
+                    "of float, int, bool or str, under a lower-case name that has no other type"
                 )
     return declared
 
@@ -181,18 +184,9 @@ def normalisers_for(named: Sequence[str | Normaliser]) -> list[Normaliser]:
 
 
 def estimators_for(named: Sequence[str | Estimator]) -> list[Estimator]:
-    """Those that are named and then the defaults, but each after any whose facts it uses."""
-    waiting, ordered = list(chain(*_with_defaults(Estimator, named, DEFAULT_ESTIMATORS))), []
-
-    def must_wait(one: Estimator) -> bool:
-        return any(
-            f in other.adds_facts for other in waiting if other is not one for f in one.uses_facts
-        )
-
-    while waiting:
-        ordered.append(min(waiting, key=must_wait))
-        waiting.remove(ordered[-1])
-    return ordered
+    """Those that are named, and then the defaults."""
+    own, defaults = _with_defaults(Estimator, named, DEFAULT_ESTIMATORS)
+    return own + defaults
 
 
 def _with_defaults(
@@ -224,4 +218,6 @@ def create_segmenter(method: str | Segmenter) -> Segmenter:
             f"method (installed: {others})"
         )
     parts = [registry.create(Segmenter, part) for part in _PLUS_BEFORE_A_NAME.split(method)]
+    if len(parts) > 1 and any(part.adds_columns for part in parts):
+        raise CnsegError(f"'{method}' would lose the columns that one of its segmenters adds")
     return reduce(lambda broad, focal: Combined(broad=broad, focal=focal), parts)

@@ -18,6 +18,7 @@ from cnseg.model.errors import CnsegError, explain, listed, suggestion
 from cnseg.plugin.hooks import API_VERSION, HOOKS, PROJECT
 from cnseg.plugin.method import Method
 from cnseg.plugin.normalisation import Normaliser
+from cnseg.plugin.reading import Reader
 
 Kind = TypeVar("Kind", bound=Method)
 
@@ -59,7 +60,11 @@ class Registry:
             elif name in HOOKS and name not in marked:
                 faults.append(f"its function {name} lacks the decorator @hookimpl")
             elif name in HOOKS:
-                for method in chain.from_iterable(marked[name]()):
+                returned = marked[name]()
+                if not returned or isinstance(returned[0], type):
+                    faults.append(f"its function {name} returns no list of classes")
+                    continue
+                for method in chain.from_iterable(returned):
                     self._admit(method, HOOKS[name], found)
                     found[method.kind, method.name] = Entry(method, distribution, version)
         self.entries.update(found)
@@ -127,19 +132,33 @@ class Registry:
 def check_class(method: Any, base: type[Method]) -> None:
     if not (isinstance(method, type) and issubclass(method, base)):
         raise CnsegError(f"{method!r} is not a subclass of {base.__name__}")
-    lacking = set(method.__abstractmethods__)
-    if getattr(method, "learns_from", None) and method.learn is Normaliser.learn:  # type: ignore[attr-defined]
-        lacking.add("learn")
-    for operation in sorted(lacking):
+    for operation in sorted(method.__abstractmethods__):
         own = [name for name, value in vars(method).items() if isfunction(value) and name[0] != "_"]
         hint = f"; it has {listed(own)}" if own else ""
         raise CnsegError(f"{method.__name__} lacks the operation '{operation}'{hint}")
+    if "name" in method.model_fields:
+        raise CnsegError(f"{method.__name__}.name is no parameter, so drop its annotation")
     name = getattr(method, "name", "")
     if not _VALID_NAME.fullmatch(name) or name in _RESERVED_NAMES:
         raise CnsegError(f"{method.__name__}.name must be a lower-case word, not {name!r}")
+    if issubclass(method, Reader) and any(f.is_required() for f in method.model_fields.values()):
+        raise CnsegError(f"{method.__name__} is asked about every file, so it needs defaults")
+    check_declarations(method)
+
+
+@cache
+def check_declarations(method: Any) -> None:
     for key in ("needs_tracks", "uses_tracks", "uses_facts"):
         if isinstance(getattr(method, key, ()), str):
             raise CnsegError(f"{method.__name__}.{key} must be a list of names")
+    for key in ("adds_columns", "adds_facts"):
+        if not isinstance(getattr(method, key), Mapping):
+            raise CnsegError(f"{method.__name__}.{key} must give a Column for each name")
+    if issubclass(method, Normaliser):
+        learns = method.learn is not Normaliser.learn
+        if method.learns_from not in (("normals", "samples") if learns else (None,)):
+            both = "both the operation 'learn' and learns_from, as 'normals' or 'samples'"
+            raise CnsegError(f"{method.__name__} needs {both}, or neither")
 
 
 def parse_spec(spec: str) -> tuple[str, dict[str, str]]:

@@ -1,6 +1,7 @@
 """What each stage does to a sample: it calls its methods, and checks what they return."""
 
 from collections.abc import Mapping, Sequence
+from copy import copy
 from dataclasses import replace
 from types import MappingProxyType
 from typing import Any
@@ -13,8 +14,10 @@ from cnseg.engine.masking import to_profile
 from cnseg.model.arrays import Calls, Mask
 from cnseg.model.columns import Declared
 from cnseg.model.errors import CnsegError, InvalidResultError
+from cnseg.model.facts import SampleFacts
 from cnseg.model.samples import Profile, Sample
 from cnseg.model.segments import Baseline, Call, Fit, Segments
+from cnseg.model.settings import validated
 from cnseg.plugin.estimation import Estimate, Estimator
 from cnseg.plugin.normalisation import Learned, Normaliser, checked_learned, checked_profile
 from cnseg.plugin.segmentation import Caller, Context, Merger, Segmenter
@@ -27,6 +30,7 @@ from cnseg.plugin.validation import (
 )
 
 _SEXES = (None, "female", "male")
+_BOUNDED_FACTS = ("purity", "ploidy", "reference_sex")
 
 
 class Draft:
@@ -35,6 +39,8 @@ class Draft:
     segments: Segments
     baseline: Baseline
     calls: Calls
+    neutral_is_flat = True
+    """Whether no estimator has yet given each segment a neutral level of its own."""
     absent: Mask | None = None
     """The segments whose DNA the sample lacks."""
     estimated: tuple[str, ...] = ()
@@ -94,20 +100,26 @@ def estimate(draft: Draft, *estimators: Estimator) -> None:
     centre = draft.facts.get("centre", 0.0)
     stated = np.full(len(draft.segments), centre)
     draft.baseline = Baseline(centre, stated, stated, draft.facts.get("sex", "unknown"))
-    neutral_is_flat = True
-    for estimator in estimators:
+    _estimate_in_turn(draft, estimators)
+
+
+def _estimate_in_turn(draft: Draft, estimators: Sequence[Estimator]) -> None:
+    for done, estimator in enumerate(estimators, 1):
+        shown, later = draft, estimators[done:]
+        if any(fact in other.adds_facts for other in later for fact in estimator.uses_facts):
+            _estimate_in_turn(shown := copy(draft), later)  # what they would say without it
+            _recut(shown, draft.segments)
         with blaming(estimator):
-            found = _add_columns(draft, estimator)
+            found = _add_columns(draft, estimator, shown)
             if found.facts:
-                _add_facts(draft, checked_facts(found.facts, estimator.adds_facts), neutral_is_flat)
-            if found.neutral is not None and neutral_is_flat:
+                _add_facts(draft, checked_facts(found.facts, estimator.adds_facts))
+            if found.neutral is not None and draft.neutral_is_flat:
                 _set_neutral(draft, found)
-                neutral_is_flat = False
 
 
-def _add_columns(draft: Draft, estimator: Estimator) -> Estimate:
+def _add_columns(draft: Draft, estimator: Estimator, shown: Draft) -> Estimate:
     profile, segments = draft.profile, draft.segments
-    found = estimator.estimate(profile, segments, draft.baseline, MappingProxyType(draft.facts))
+    found = estimator.estimate(profile, segments, shown.baseline, MappingProxyType(shown.facts))
     if not isinstance(found, Estimate):
         raise InvalidResultError(f"expected an Estimate, not {type(found).__name__}")
     if found.columns:
@@ -118,12 +130,17 @@ def _add_columns(draft: Draft, estimator: Estimator) -> Estimate:
     return found
 
 
-def _add_facts(draft: Draft, found: dict[str, Any], neutral_is_flat: bool) -> None:
+def _add_facts(draft: Draft, found: dict[str, Any]) -> None:
+    if bounded := {key: found[key] for key in found.keys() & _BOUNDED_FACTS}:
+        try:
+            validated(SampleFacts, bounded)
+        except CnsegError as error:
+            raise InvalidResultError(error) from None
     if found.get("sex") not in _SEXES:
         raise InvalidResultError(f"the sex must be female, male or None, not '{found['sex']}'")
-    draft.facts = facts = {**draft.facts, **found, **draft.facts}
+    draft.facts = facts = {**found, **draft.facts}
     old, centre = draft.baseline, facts.get("centre", 0.0)
-    neutral = np.full(len(old.neutral), centre) if neutral_is_flat else old.neutral
+    neutral = np.full(len(old.neutral), centre) if draft.neutral_is_flat else old.neutral
     draft.baseline = Baseline(centre, neutral, old.stated, facts.get("sex", "unknown"))
 
 
@@ -131,7 +148,7 @@ def _set_neutral(draft: Draft, found: Estimate) -> None:
     old, segments, count = draft.baseline, draft.segments, len(draft.segments)
     neutral = checked_numbers(found.neutral, count, "neutral levels")  # type: ignore[arg-type]
     stated = old.stated if found.stated is None else checked_numbers(found.stated, count, "levels")
-    draft.baseline = Baseline(old.level, neutral, stated, old.sex)
+    draft.baseline, draft.neutral_is_flat = Baseline(old.level, neutral, stated, old.sex), False
     if found.absent is not None:
         absent = checked_numbers(found.absent, count, "marks of absence") != 0
         _recut(draft, segments.merged(draft.profile, np.where(absent, neutral, segments.levels)))
@@ -163,7 +180,7 @@ def filter_calls(draft: Draft, rule: Filter, *estimators: Estimator) -> None:
     for estimator in estimators:
         if not estimator.adds_columns.keys().isdisjoint(draft.estimated):
             with blaming(estimator):
-                _add_columns(draft, estimator)
+                _add_columns(draft, estimator, draft)
 
 
 def _recut(draft: Draft, segments: Segments) -> None:

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 from cnseg.engine.blame import blamed, blaming
 from cnseg.engine.registry import installed
-from cnseg.files.run_record import stamp
+from cnseg.files.run_record import damaged, is_damaged_part, stamp
 from cnseg.files.scale import in_log2
 from cnseg.files.tidying import Tidier
 from cnseg.model.errors import CnsegError
@@ -97,6 +97,8 @@ def _with_tracks(options: ReadOptions) -> ReadOptions:
 def read_file(
     path: Path, chosen: Reader | None, options: ReadOptions, tidier: Tidier
 ) -> list[Sample]:
+    if path.suffix == ".parquet" and is_damaged_part(path):
+        raise damaged(path)
     samples: list[Sample] = []
     notes = []
     for source in sources(path):

@@ -89,13 +89,27 @@ class ResultFolder:
                 )
 
     def _first_record(self) -> dict[str, Any]:
-        inputs = {str(path): checksum(path) for path in self.inputs if path.is_file()}
+        """Inputs that lie in the folder are named from there, so that it can be moved."""
+        kept = {os.path.abspath(self.path / name): name for name in self.details["checksums"]}
+        kept |= {
+            os.path.dirname(path): os.path.dirname(name)
+            for path, name in kept.items()
+            if "/" in name
+        }
+
+        def named(value: Any) -> Any:
+            return (
+                list(map(named, value)) if isinstance(value, list) else kept.get(str(value), value)
+            )
+
+        inputs = {str(p): checksum(p) for p in self.inputs if p.is_file() and str(p) not in kept}
         return {
             "format": FORMAT,
-            "config": self.config,
+            "config": {key: named(value) for key, value in self.config.items()},
             "versions": installed().versions(),
-            "inputs": inputs,
-        } | self.details
+            **self.details,
+            "inputs": inputs | self.details.get("inputs", {}),
+        }
 
 
 @contextmanager
@@ -133,12 +147,11 @@ def is_for_repeats(name: str) -> bool:
     return name.startswith(f"{KEPT_INPUTS}/") or name.endswith(LEARNED_SUFFIX)
 
 
-def finished_record(folder: Path) -> dict[str, Any]:
-    """A result's record, even if its run was killed while the files were moving in."""
+def finish_killed_run(folder: Path) -> None:
+    """If one was killed there while its files were moving in."""
     if not (folder / RECORD).exists() and any(folder.glob(f"{_STAGING}*/{_REPLACED}")):
         with _locked(folder):
             pass
-    return read_record(folder)
 
 
 def _earlier_files(

@@ -3,6 +3,7 @@
 import hashlib
 import json
 from collections.abc import Mapping
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -53,6 +54,13 @@ def changed_files(folder: Path, record: Mapping[str, Any]) -> list[str]:
     """Those that are missing or are not as written, among the tables."""
     tables = (name for name in record["files"] if "/" not in name and not name.endswith(".html"))
     return [n for n in tables if not ((folder / n).is_file() and is_as_written(folder, n, record))]
+
+
+def is_damaged_part(path: Path) -> bool:
+    """Whether it is a result's file, and not as that was written."""
+    with suppress(CnsegError, OSError):
+        return not is_as_written(path.parent, path.name, read_record(path.parent))
+    return False
 
 
 def damaged(path: Path) -> CnsegError:

@@ -34,7 +34,7 @@ from pydantic import TypeAdapter
 SheetLike: TypeAlias = "str | PathLike[str] | pd.DataFrame | pd.Series[Any] | Mapping[Any, Any]"
 """A table with a row for each sample, or one value for each sample name."""
 
-_IDENTIFIER = (*SAMPLE, "id", "name", "patient", "patientid")
+_IDENTIFIER = (*SAMPLE, "id", "name", "patient", "patientid", "tumorsamplebarcode")
 _OF_THE_TUMOUR = ("", "tumor", "tumour", "estimated")
 _SPELLINGS = {
     "sex": ("sex", "gender", "samplesex"),
@@ -115,6 +115,12 @@ def read_facts(path: Path, defaults: SampleFacts, declared: Declared) -> dict[st
         fact: table.text(fact) if kinds.get(fact) in (str, bool) else table.numbers(fact).tolist()
         for fact in table.roles.keys() - {"sample"}
     }
+    if "purity" in columns and "%" in table.header[table.index("purity")]:
+        columns["purity"] = [percent / 100 for percent in columns["purity"]]
+    if len(codes := {c for c in columns.get("centre", ()) if c == c}) > 1 and all(
+        c % 1 == 0 < c for c in codes
+    ):
+        raise CnsegError(f"{path}: the centres must be log2 ratios; rename a column of sites")
     known = ", ".join(_SPELLINGS | kinds)
     if not columns:
         raise CnsegError(f"{path}: it has none of the columns {known}")

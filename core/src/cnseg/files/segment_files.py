@@ -26,6 +26,10 @@ _SAVED_DIGITS = 1e-4
 logger = logging.getLogger(__name__)
 
 
+class EditedTableError(CnsegError):
+    """`segments.tsv` does not say what the store does."""
+
+
 def write_fits(folder: Path, fits: Iterable[Fit], declared: Declared) -> None:
     store_fits(folder, fits, declared)
     # From the store, since any sample may add a column, such as its breakpoints' evidence.
@@ -74,7 +78,7 @@ def _refuse_if_edited(path: Path, fits: StoredFits) -> None:
         if row_of:
             raise CnsegError(f"{path}: it lacks {len(row_of)} of the stored segments")
     except CnsegError as error:
-        raise CnsegError(
+        raise EditedTableError(
             f"{error}. Either the table was edited, or the files are of different results. Edits "
             "cannot be used: move the table away to go on without them"
         ) from None

@@ -48,15 +48,20 @@ class _Arrangement:
         return entries if self.firsts is None else np.maximum.reduceat(entries, self.firsts)
 
     def disagreement(self, values: Floats) -> str | None:
-        """Where the first and last rows of most probes differ as no repeats of one sample would."""
+        """Where most probes' further rows differ from their first as no one sample's would."""
         if self.order is None or self.firsts is None:
             return None
-        lasts = np.append(self.firsts[1:], len(values)) - 1
-        gaps = values[self.order[self.firsts]] - values[self.order[lasts]]
-        repeated = np.flatnonzero((lasts > self.firsts) & np.isfinite(gaps))
-        if 2 * len(repeated) < len(lasts):
-            return None
-        gaps = gaps[repeated] - median(gaps[repeated])
+        counts = np.diff(self.firsts, append=len(values))
+        for nth in range(1, int(np.sort(counts)[len(counts) // 2])):
+            repeated = np.flatnonzero(counts > nth)
+            rows = self.firsts[repeated]
+            gaps = values[self.order[rows]] - values[self.order[rows + nth]]
+            if place := self._largest_gap(gaps[np.isfinite(gaps)], repeated[np.isfinite(gaps)]):
+                return place
+        return None
+
+    def _largest_gap(self, gaps: Floats, repeated: Indices) -> str | None:
+        gaps = gaps - median(gaps)
         noise = noise_sd(gaps)
         sums = np.append(0, gaps.clip(-_STRAY * noise, _STRAY * noise).cumsum())
         for run in [run for run in _RUNS if run < len(gaps)]:

@@ -36,6 +36,7 @@ KIND_OF_KEY: dict[str, type[Method]] = {
     "estimate": Estimator,
 }
 DEFAULT_SUITES = {"tumour": 100, "wavy": 100, "wavy:platform=snp": 80, "germline": 150}
+DEFAULT_SUITES |= {"karyotypes": 40, "subclonal": 60}
 """With the replicates of each."""
 
 
@@ -82,7 +83,7 @@ def _written(methods: Iterable[Method | str]) -> list[Spec]:
 
 class BenchmarkOptions(RunOptions):
     suite: Specs = Field(default_factory=list)
-    """A suite, as NAME or NAME:key=value; may be repeated. By default tumour, wavy and germline."""
+    """A suite, as NAME or NAME:key=value; may be repeated. By default six simulated ones."""
     method: Specs = Field(default_factory=list)
     """A segmenter; may be repeated, and key=a,b,c is a sweep. By default all that are installed."""
     merge: Specs = Field(default_factory=list)

@@ -10,6 +10,7 @@ import tempfile
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from enum import EnumMeta
+from functools import cache
 from pathlib import Path
 from types import CodeType, FunctionType, ModuleType
 from typing import Any
@@ -17,6 +18,7 @@ from typing import Any
 import numba
 import numpy as np
 from numba.core.caching import FunctionCache
+from numba.core.types import Type
 
 _KEYED_BY_VERSION = ("builtins", "llvmlite", "math", "numba", "numpy")
 
@@ -58,7 +60,7 @@ def _contents(value: Any, seen: set[Any], names: Sequence[str] = ()) -> Iterator
             yield from _contents([vars(value).get(name) for name in names], seen, names)
     elif isinstance(value, np.ndarray):
         yield f"{value.dtype}{value.shape}{hashlib.sha256(value.tobytes()).hexdigest()}"
-    elif isinstance(value, int | float | complex | str | bytes | np.generic):
+    elif isinstance(value, int | float | complex | str | bytes | np.generic | np.dtype | Type):
         yield repr(value)
     elif isinstance(value, tuple | list):
         for item in (*getattr(value, "_fields", ()), *value):
@@ -82,8 +84,14 @@ def _contents(value: Any, seen: set[Any], names: Sequence[str] = ()) -> Iterator
             seen.add(function)
             code, cells = function.__code__, function.__closure__ or ()
             used = _names_in(code)
+            yield _digest(code.co_filename)  # an @overload beside it is not among its names
             reached = [*map(function.__globals__.get, used), *(c.cell_contents for c in cells)]
             yield from _contents((code, function.__defaults__, reached), seen, used)
+
+
+@cache
+def _digest(file: str) -> str:
+    return hashlib.sha256(Path(file).read_bytes()).hexdigest() if os.path.isfile(file) else ""
 
 
 def _names_in(code: CodeType) -> tuple[str, ...]:

@@ -27,6 +27,7 @@ def kernel(function: Any = None, /, **options: Any) -> Any:
         return lambda function: kernel(function, **options)
     options = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True, **options}
     dispatcher = numba.njit(function, **options)
+    dispatcher.is_cnseg_kernel = True
     if cache := open_cache(function, options):
         dispatcher._cache = cache
     return dispatcher
@@ -44,7 +45,7 @@ class _CompileNotice(event.Listener):  # type: ignore[misc]
     told = False
 
     def on_start(self, event: Any) -> None:
-        if self.told:
+        if self.told or not hasattr(event.data["dispatcher"], "is_cnseg_kernel"):
             return
         self.told = True
         if event.data["dispatcher"].stats.cache_path:

@@ -1,6 +1,7 @@
 """What a user can state about a sample: by option for all, or for each in a sample sheet."""
 
 import logging
+import re
 import unicodedata
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import partial
@@ -13,6 +14,7 @@ from cnseg.model.samples import Sample
 from cnseg.model.settings import Settings
 
 _SEXES = {"f": "female", "xx": "female", "m": "male", "xy": "male"}
+_INVISIBLE = re.compile("[\u200b-\u200f\u2060\ufeff\xad]")
 
 logger = logging.getLogger(__name__)
 
@@ -38,8 +40,8 @@ class SampleFacts(Settings):
 
 
 def folded(name: str) -> str:
-    """Equal for names that differ only in letter case or Unicode form."""
-    return unicodedata.normalize("NFD", name).casefold()
+    """Equal for names that differ only in letter case, Unicode form or invisible marks."""
+    return _INVISIBLE.sub("", unicodedata.normalize("NFD", name)).casefold()
 
 
 def name_finder(names: Iterable[str]) -> Callable[[str], str | None]:

@@ -30,6 +30,13 @@ class Probes:
     end: Indices
     """1-based and inclusive, like `start`."""
 
+    def __post_init__(self) -> None:
+        """A plugin may give lists."""
+        places = {
+            key: np.asarray(getattr(self, key), np.int64) for key in ("offsets", "start", "end")
+        }
+        self.__dict__.update(places, chromosomes=tuple(map(str, self.chromosomes)))
+
     @classmethod
     def spaced(cls, sizes: Sequence[int], spacing: int = 1000) -> "Probes":
         """Chromosomes 1, 2, ... with these numbers of evenly spaced probes."""

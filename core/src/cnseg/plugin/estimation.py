@@ -32,8 +32,8 @@ class Estimator(Method):
     """Finds out what a sample's segments say about it as a whole."""
 
     kind: ClassVar[str] = "estimator"
-    uses_facts: ClassVar[Sequence[str]] = ()
-    """It runs after the estimators that add these."""
+    uses_facts: ClassVar[Sequence[str]] = ("centre", "sex")
+    """Where only later estimators add one of these, it is shown what they would say."""
 
     @abstractmethod
     def estimate(

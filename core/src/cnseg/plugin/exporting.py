@@ -17,12 +17,12 @@ class Output:
     samples: int
     stage: Callable[[Path], Path]
 
-    def file(self, path: Path | None = None) -> Path:
+    def file(self, path: Path | str | None = None) -> Path:
         """Where to write what is to have `path`, by default the user's. Close it before returning.
 
         An export's files appear together, once all are whole.
         """
-        return self.stage(path or self.path)
+        return self.stage(Path(path or self.path))
 
 
 class Exporter(Method):

@@ -42,7 +42,7 @@ class Normaliser(Method):
 
     def learn(self, profiles: Sequence[Profile]) -> Learned:
         """Called once a run, with profiles that the normalisers before this one have treated."""
-        raise NotImplementedError("it sets `learns_from`, so it needs the operation `learn`")
+        return Learned()
 
     @abstractmethod
     def normalise(self, profile: Profile, learned: Learned) -> Profile:

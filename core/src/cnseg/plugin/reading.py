@@ -49,7 +49,7 @@ def checked_table(table: ProbeTable) -> ProbeTable:
     shared = {} if table.gc is None else {"gc": table.gc}
     tracks = {name: {**shared, **(table.tracks or {}).get(name, {})} for name in table.values}
     return ProbeTable(
-        table.chromosomes,
+        list(map(str, table.chromosomes)),
         codes,
         column(table.start, np.int64),
         column(table.end, np.int64),

@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from cnseg.model.arrays import Calls, Columns, Floats, Indices, read_only, segment_means
 from cnseg.model.columns import Declared, stacked
-from cnseg.model.errors import InvalidResultError, suggestion
+from cnseg.model.errors import InvalidResultError
 from cnseg.model.samples import Profile
 from cnseg.model.segments import Call, Segments
 
@@ -106,7 +106,7 @@ def checked_columns(given: Mapping[str, Any], declared: Declared, count: int) ->
     checked = {}
     for name, entries in given.items():
         if name not in declared:
-            raise InvalidResultError(f"'{name}' is not declared. {suggestion(name, declared)}")
+            raise InvalidResultError(f"'{name}' is not declared in adds_columns or adds_facts")
         kind = declared[name].kind
         column = checked[name] = read_only(np.asarray(entries, object if kind is str else float))
         if column.shape != (count,):

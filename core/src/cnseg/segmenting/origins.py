@@ -1,17 +1,22 @@
 """Where a result came from, which its saved folder must tell for `cnseg run` to repeat it."""
 
+import logging
 import shutil
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from cnseg.engine.combined import parts_of
 from cnseg.engine.pipeline import Pipeline
+from cnseg.engine.registry import installed
 from cnseg.files.learned_file import learned_name, save_learned
 from cnseg.files.result_folder import ResultFolder, is_for_repeats
-from cnseg.files.run_record import RECORD, read_record
+from cnseg.files.run_record import RECORD, checksum, read_record
 from cnseg.model.samples import Cohort
 from cnseg.segmenting.pipeline_options import PipelineOptions
+
+logger = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True, eq=False)
@@ -21,12 +26,19 @@ class Computed:
     cohort: Cohort
     settings: PipelineOptions
     pipeline: Pipeline
+    side_files: Mapping[str, str]
+    """Their checksums, from when they were read."""
+
+    @classmethod
+    def now(cls, cohort: Cohort, settings: PipelineOptions, pipeline: Pipeline) -> "Computed":
+        paths = (p for p in (settings.sample_sheet, settings.cytobands) if p and p.is_file())
+        return cls(cohort, settings, pipeline, {str(path): checksum(path) for path in paths})
 
     def record_in(self, folder: ResultFolder) -> None:
         from cnseg.files.kept_inputs import keep_samples
 
         keep_samples(folder, self.cohort)
-        folder.inputs += filter(None, (self.settings.sample_sheet, self.settings.cytobands))
+        folder.details["inputs"] = dict(self.side_files)
         record_methods(folder, self.pipeline, self.pipeline.learned)
         folder.config["normals"] = list(map(learned_name, self.pipeline.learned))
 
@@ -41,9 +53,14 @@ class Stored:
         return (self.folder / RECORD).is_file() and read_record(self.folder) == self.record
 
     def record_in(self, folder: ResultFolder) -> None:
-        kept = ("methods", "failures", "versions", "inputs")
+        kept = ("methods", "failures", "versions", "inputs", "unregistered")
         folder.details |= {key: self.record[key] for key in kept if key in self.record}
-        for name in filter(is_for_repeats, self.record["files"] if self.is_there else ()):
+        for name in filter(is_for_repeats, self.record["files"]):
+            if not self.is_there:
+                logger.warning(
+                    "%s is gone with its inputs, so this copy cannot be repeated", self.folder
+                )
+                break
             (folder.staging / name).parent.mkdir(parents=True, exist_ok=True)
             shutil.copyfile(self.folder / name, folder.staging / name)
 
@@ -61,5 +78,8 @@ def record_methods(folder: ResultFolder, pipeline: Pipeline, learners: Iterable[
         else:
             methods[method.kind] = entry
     folder.details["methods"] = methods
+    known = {entry.method for entry in installed().entries.values()}
+    if strangers := {type(p) for m in pipeline.methods for p in parts_of(m)} - known:
+        folder.details["unregistered"] = sorted(method.__name__ for method in strangers)
     for name in learners:
         save_learned(folder.staging, name, pipeline.learned[name])

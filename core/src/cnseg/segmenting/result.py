@@ -1,15 +1,21 @@
 """A segmented cohort, as the library returns it and a folder holds it."""
 
 import logging
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from functools import cached_property
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from cnseg.files.result_folder import KEPT_INPUTS, ResultFolder, finished_record, result_folder
+from cnseg.files.result_folder import (
+    KEPT_INPUTS,
+    ResultFolder,
+    finish_killed_run,
+    result_folder,
+)
 from cnseg.files.run_record import RECORD, changed_files, read_record
 from cnseg.model.arrays import Columns
 from cnseg.model.columns import Declared, stacked
@@ -91,11 +97,9 @@ class Result:
 
     def save(self, folder: str | PathLike[str], report: bool = True) -> None:
         """Write the folder that `cnseg segment` writes."""
-        from cnseg.files.segment_files import SEGMENT_FILES, write_fits
+        from cnseg.files.segment_files import write_fits
 
-        with result_folder(
-            Path(folder), {**self.config, "report": report}, SEGMENT_FILES, report=report
-        ) as written:
+        with segment_folder(Path(folder), self.config, (), report) as written:
             write_fits(written.staging, self.fits, self.declared)
             if self.origin:
                 self.origin.record_in(written)
@@ -116,6 +120,25 @@ class Result:
 
     def __repr__(self) -> str:
         return f"<Result: {len(self.fits)} samples by {self.config.get('method')}>"
+
+
+def segment_folder(
+    path: Path, config: Mapping[str, Any], inputs: Iterable[Path], report: bool
+) -> AbstractContextManager[ResultFolder]:
+    from cnseg.files.segment_files import SEGMENT_FILES, EditedTableError
+
+    if holds_segments(path) and read_record(path)["format"] == 1:  # no checksum shows an edit there
+        try:
+            open_result(path)
+        except CnsegError as error:
+            if isinstance(error, EditedTableError):
+                raise
+    return result_folder(path, {**config, "report": report}, SEGMENT_FILES, inputs, report)
+
+
+def holds_segments(folder: Path) -> bool:
+    finish_killed_run(folder)
+    return (folder / RECORD).is_file() and read_record(folder)["config"]["command"] == "segment"
 
 
 def finish(folder: ResultFolder) -> Result:
@@ -142,7 +165,8 @@ def open_result(folder: str | PathLike[str]) -> Result:
     folder = Path(folder)
     if not folder.is_dir():
         raise CnsegError(f"{folder} is not a result folder")
-    record = finished_record(folder)
+    finish_killed_run(folder)
+    record = read_record(folder)
     if (command := record["config"]["command"]) != "segment":
         raise CnsegError(f"{folder} holds the result of `cnseg {command}`, not segments")
     with ThreadPoolExecutor(1) as meanwhile:  # the checksums take about as long as the import

@@ -11,7 +11,7 @@ from cnseg.engine.job import Display, Inputs, Job
 from cnseg.engine.pipeline import DEFAULT_CALLER, DEFAULT_SEGMENTER, Pipeline
 from cnseg.engine.workers import Workers, start_workers
 from cnseg.files.inputs import cohort_of, read_samples
-from cnseg.files.result_folder import ResultFolder, own_files, result_folder
+from cnseg.files.result_folder import ResultFolder, own_files
 from cnseg.model.errors import CnsegError
 from cnseg.model.samples import Cohort, Sample
 from cnseg.model.segments import Fit
@@ -19,7 +19,7 @@ from cnseg.model.settings import UserPath
 from cnseg.plugin.segmentation import Caller, Merger, Segmenter
 from cnseg.segmenting.origins import Computed, record_methods
 from cnseg.segmenting.pipeline_options import PipelineOptions
-from cnseg.segmenting.result import Result, finish
+from cnseg.segmenting.result import Result, finish, segment_folder
 from cnseg.tables.opening import input_files
 from cnseg.tables.probe_table import ReadOptions
 
@@ -44,7 +44,7 @@ def segment(
     with start_workers(settings.jobs, settings.cluster) as workers:
         fits = list(fit_samples(pipeline, cohort, workers))
     config = {"command": SegmentJob.command, **settings.model_dump(mode="json")}
-    return Result(fits, config, Computed(cohort, settings, pipeline))
+    return Result(fits, config, Computed.now(cohort, settings, pipeline))
 
 
 class SegmentJob(ReadOptions, PipelineOptions, Job):
@@ -60,15 +60,13 @@ class SegmentJob(ReadOptions, PipelineOptions, Job):
     """Write report.html."""
 
     def run(self, display: Display) -> Result:
-        from cnseg.files.segment_files import SEGMENT_FILES, write_fits
+        from cnseg.files.segment_files import write_fits
 
         pipeline = self.pipeline()
         side_files = [*self.side_files, *filter(None, [self.snp_map])]
         files = input_files(self.inputs, [*side_files, *own_files(self.output)])
         recorded = [path for path in (*files, *side_files) if os.access(path, os.R_OK)]
-        with result_folder(
-            self.output, self.config, SEGMENT_FILES, recorded, self.report
-        ) as folder:
+        with segment_folder(self.output, self.config, recorded, self.report) as folder:
             batch = _Batch(files)
             folder.details["failures"] = batch.failures
             with start_workers(self.jobs, self.cluster) as workers:

@@ -162,6 +162,9 @@ def _refuse_if_joined(grid: Grid, columns: Loaded) -> None:
                 f"line {grid.headers_again[cut]} repeats the header, and the rows below repeat the "
                 f"positions above. {JOINED_FILES}"
             )
+    if len(cuts) > 2 and 0 < cuts[1] < cuts[-1]:
+        notice = f"the rows below the repeated header in line {grid.headers_again[cuts[1]]}"
+        logger.warning("%s", grid.error(f"{notice} are read as more of the same samples"))
 
 
 def _respelled(grid: Grid, columns: Loaded) -> Labels:

@@ -45,7 +45,7 @@ _ANNOTATIONS = {
     *("clone", "cloneid", "gene", "geneid", "genename", "symbol", "band", "cytoband", "arm"),
     *("strand", "length", "width", "size", "depth", "coverage", "reads", "count", "counts"),
     *("baf", "ballelefreq", "mappability", "map", "bases", "blacklist", "residual", "use"),
-    *("intensityonly", "gentrainscore", "gcscore"),
+    *("intensityonly", "gentrainscore", "gcscore", "smoothed"),
     *("rmask", "spread", "flag", "quality", "pvalue", "sd", "se", "error", "call", "cm"),
 }
 _MEASURES = ("baf", "freq", "depth", "pvalue", "pval", "mappability")

@@ -43,6 +43,12 @@ def clear_steps(noise: float = NOISE) -> Replicate:
     return genome([np.zeros(200), gain, loss], noise)
 
 
+def labelled() -> Replicate:
+    """`clear_steps`, with a label on its gain."""
+    label = {"chromosome": "2", "start": 100_000, "end": 180_000, "least": 1, "most": 1}
+    return replace(clear_steps(), extras={key: np.array([entry]) for key, entry in label.items()})
+
+
 def flat(noise: float = NOISE, level: float = 0.0) -> Replicate:
     return genome([np.full(size, level) for size in (100, 200, 200, 500, 1000)], noise)
 
@@ -58,7 +64,7 @@ def tiny() -> list[Replicate]:
 
 
 def with_tracks(case: Replicate, method: Method) -> Sample:
-    """Its sample, with tracks that tell nothing and have gaps: shares near a half, or genes."""
+    """Its sample, with tracks that have gaps: genes, or shares near a half. `baf` has steps."""
     sample, rng = case.samples[0], np.random.default_rng(2)
     size, tracks = len(sample.values), {}
     for part in parts_of(method):
@@ -66,7 +72,9 @@ def with_tracks(case: Replicate, method: Method) -> Sample:
             spread = min(sample.values.std(), 0.02)  # constant data stays so
             genes = np.array([f"G{i // 20}" for i in range(size)], dtype=object)
             track = genes if is_text_name(name) else rng.normal(0.5, spread, size)
-            track[9::10] = gap_in(track)
+            if name == "baf":
+                track += 0.45 * (np.abs(case.truths[0]) > 0.5)
+            track[4::10] = gap_in(track)
             tracks[name] = track
     return replace(sample, tracks={**tracks, **sample.tracks})
 

@@ -169,7 +169,7 @@ class EvaluatorSubject(Subject[Evaluator]):
         raise CheckError("it gives no metric for any installed suite")
 
     def _candidates(self) -> Iterator[Replicate]:
-        yield cases.tumour()
+        yield from (cases.tumour(), cases.labelled())
         for name in installed().names(Suite):
             with suppress(CnsegError):  # a suite that needs a user's files
                 yield installed().create(Suite, name).simulate(0, np.random.default_rng(0))

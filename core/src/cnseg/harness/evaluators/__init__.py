@@ -2,6 +2,7 @@
 
 from cnseg.harness.evaluators.breakpoints import BreakpointEvaluator, PowerEvaluator
 from cnseg.harness.evaluators.calls import CallEvaluator, RocEvaluator
+from cnseg.harness.evaluators.labels import LabelEvaluator
 from cnseg.harness.evaluators.levels import LevelEvaluator
 from cnseg.harness.evaluators.time import TimeEvaluator
 from cnseg.plugin import Evaluator, hookimpl
@@ -12,6 +13,7 @@ def cnseg_evaluators() -> list[type[Evaluator]]:
     return [
         BreakpointEvaluator,
         CallEvaluator,
+        LabelEvaluator,
         LevelEvaluator,
         PowerEvaluator,
         RocEvaluator,

@@ -1,6 +1,6 @@
 """Tumours in the noise of real arrays: slow waves, heavy tails and stray probes."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import ClassVar, Literal
 
@@ -20,7 +20,7 @@ class Platform:
 
     probes: int
     noise: tuple[float, float]
-    waves: tuple[float, float]
+    waves: tuple[float, ...]
     correlations: tuple[tuple[float, float], ...]
     """The wave is a sum of processes with autocorrelation exp(−lag/reach): (weight, reach)."""
     degrees_of_freedom: float
@@ -79,24 +79,28 @@ class WavySuite(TumourSuite):
         size = self.probes or typical.probes
         probes, truth, purity = self.genome(rng, size, platform.focal)
         noise = draw(rng, self.noise or typical.noise)
-        errors = self._errors(rng, platform, size)
+        rate = platform.outliers if self.outliers is None else self.outliers
+        chosen = replace(platform, waves=self.waves or platform.waves, outliers=rate)
+        errors = platform_errors(rng, chosen, self.chromosomes, size)
         sample = Sample(f"s{index}", probes, truth + noise * errors)
         strata = {"snr": signal_class(purity / noise)}
         return Replicate([sample], [truth], strata, tolerance=platform.tolerance)
 
-    def _errors(self, rng: np.random.Generator, platform: Platform, size: int) -> Floats:
-        """Noise whose scaled MAD is 1."""
-        share = draw(rng, self.waves or platform.waves)
-        white = rng.standard_normal((self.chromosomes, 2 * size))
-        wave = np.fft.irfft(np.fft.rfft(white) * _amplitudes(platform, size))[:, :size].ravel()
-        freedom = platform.degrees_of_freedom
-        rough = rng.standard_t(freedom, len(wave)) * np.sqrt(1 - 2 / freedom)
-        errors = np.sqrt(share) * wave + np.sqrt(1 - share) * rough
-        errors /= mad(errors) or 1.0
-        rate = platform.outliers if self.outliers is None else self.outliers
-        stray = np.flatnonzero(rng.random(len(errors)) < rate)
-        errors[stray] += rng.choice((-1, 1), len(stray)) * rng.uniform(*OUTLIER_SIZES, len(stray))
-        return errors
+
+def platform_errors(
+    rng: np.random.Generator, platform: Platform, chromosomes: int, size: int
+) -> Floats:
+    """Noise whose scaled MAD is 1."""
+    share = draw(rng, platform.waves)
+    white = rng.standard_normal((chromosomes, 2 * size))
+    wave = np.fft.irfft(np.fft.rfft(white) * _amplitudes(platform, size))[:, :size].ravel()
+    freedom = platform.degrees_of_freedom
+    rough = rng.standard_t(freedom, len(wave)) * np.sqrt(1 - 2 / freedom)
+    errors = np.sqrt(share) * wave + np.sqrt(1 - share) * rough
+    errors /= mad(errors) or 1.0
+    stray = np.flatnonzero(rng.random(len(errors)) < platform.outliers)
+    errors[stray] += rng.choice((-1, 1), len(stray)) * rng.uniform(*OUTLIER_SIZES, len(stray))
+    return errors
 
 
 @lru_cache(maxsize=4)
