@@ -4,6 +4,7 @@ from scipy import signal, stats
 
 from cnseg.engine.masking import to_profile
 from cnseg.plugin import Context, lanes
+from cnseg_joint import constants
 from cnseg_joint import model as m
 from cnseg_joint.fit import learn
 from cnseg_joint.genome import Genome
@@ -13,7 +14,9 @@ from support import fit_of, matches, sample_of, steps
 
 
 def learned(*chromosomes, weights=None):
-    return learn(Genome(to_profile(sample_of(*chromosomes, weights=weights)), Context()), 0.08)
+    return learn(
+        Genome(to_profile(sample_of(*chromosomes, weights=weights)), Context()), 0.08, True
+    )
 
 
 def wave(size, sd, memory, seed=0):
@@ -41,7 +44,7 @@ def test_without_a_wave_the_smoother_is_forward_backward(seed):
     level, precision, stay, leave, enter, start = chain.astype(float)
     transition = np.diag(stay) + np.outer(leave, enter)
     scale = np.sqrt(0.02 / weights[:, None] / precision)
-    density = stats.t.pdf(values[:, None], 7, level, scale) + m.STRAY_DENSITY
+    density = stats.t.pdf(values[:, None], 7, level, scale) + constants.STRAY_DENSITY
     forward, backward = [start * density[0]], [np.ones(lanes.WIDTH)]
     for i in range(1, len(values)):
         forward.append(forward[-1] @ transition * density[i])
@@ -130,7 +133,7 @@ def test_windows_do_not_show_in_the_result(monkeypatch):
     sizes = [995, 10, 1500, 495, 3000]
     values = steps([0, 0.5, 0, -0.3, 0], sizes)
     whole = fit_of("joint", values)
-    monkeypatch.setattr("cnseg_joint.genome.WINDOW", 1000)
+    monkeypatch.setattr("cnseg_joint.constants.WINDOW", 1000)
     assert fit_of("joint", values).breakpoints.tolist() == whole.breakpoints.tolist()
     assert matches(whole.breakpoints, np.cumsum(sizes)[:-1], 2) == 4
 

@@ -4,13 +4,12 @@ from typing import ClassVar, Literal
 
 from cnseg.plugin import Context, Field, Profile, Segmentation, Segmenter, hookimpl
 
-ODDS = {"lowest": 0.01, "low": 0.08, "normal": 0.4, "high": 1.2, "highest": 4.0}
-"""What each sensitivity multiplies the prior odds of a breakpoint by. Normal is below 1 because
-the levels were fitted to the very changes that they now judge."""
+ODDS = {"lowest": 0.025, "low": 0.2, "normal": 1.0, "high": 3.0, "highest": 10.0}
+"""What each sensitivity multiplies the prior odds of a breakpoint by."""
 
 
 class Joint(Segmenter):
-    """Fits the whole genome with shared levels, and learns its noise, tails and waves."""
+    """Fits the genome with shared levels as a prior, and learns its noise, tails and waves."""
 
     name: ClassVar[str] = "joint"
     citation: ClassVar[str] = "cnseg's own method."
@@ -18,25 +17,13 @@ class Joint(Segmenter):
 
     sensitivity: Literal["lowest", "low", "normal", "high", "highest"] = "normal"
     """Higher finds more faint and narrow changes, and makes more false calls."""
-    min_step: float = Field(0.08, gt=0)
-    """The least difference between two levels, in log2. Noise and waves may raise it."""
+    min_step: float = Field(0.04, gt=0)
+    """The least difference between two shared levels, in log2. A segment may lie between them."""
 
     def segment(self, profile: Profile, context: Context) -> Segmentation:
-        from cnseg_joint.decode import decode
-        from cnseg_joint.fit import learn
-        from cnseg_joint.genome import Genome
-        from cnseg_joint.model import Posterior
-        from cnseg_joint.pairs import admit_extreme_pairs
+        from cnseg_joint.segments import segment
 
-        genome, posterior = Genome(profile, context), Posterior.empty(len(profile))
-        model = learn(genome, self.min_step).with_odds(ODDS[self.sensitivity])
-        genome.smooth(model, posterior)
-        known = profile.values, posterior, profile.offsets.copy(), model.chain, genome.sd
-        admit_extreme_pairs(*known, genome.weights)
-        breakpoints, levels, probabilities, intervals = decode(*known)
-        return Segmentation(
-            breakpoints, levels, posterior.mean, probabilities=probabilities, intervals=intervals
-        )
+        return segment(profile, context, ODDS[self.sensitivity], self.min_step)
 
 
 @hookimpl

@@ -2,57 +2,50 @@
 
 import numpy as np
 
-from cnseg.plugin import Floats, Indices, inline, kernel, lanes, median_in_place
+from cnseg.plugin import Floats, Indices, inline, kernel, lanes
+from cnseg_joint import constants
 from cnseg_joint import model as m
 from cnseg_joint.model import Posterior
-
-MIN_PROBES = 2
-"""A lone probe is never a segment."""
-NEAR, FAR = 2, 8
-"""A breakpoint is put where it is likeliest to be right to within `NEAR` probes; misses of up to
-`FAR` probes count for less and less."""
-REACH = 25.0
-"""A step of d noise SDs is looked for within REACH/d² probes, twice its 95% interval."""
-COVERAGE = 0.98
-"""The share of a breakpoint's probability that its interval holds."""
-OWN_LEVEL = 0.08
-"""In log2, how far beyond chance a segment may lie from the level that it shares."""
-LIKELY, SURE = 0.5, 0.8
-"""A step is kept if a jump near it is LIKELY, or if the levels at its sides are SURE to differ."""
-LOOKED_BACK = 4
-"""A new candidate can change the support of only so many before it."""
 
 
 @kernel
 def decode(
-    values: Floats, posterior: Posterior, offsets: Indices, chain: lanes.Rows, sd: float
+    posterior: Posterior, offsets: Indices, chain: lanes.Rows, sd: float
 ) -> tuple[Indices, Floats, Floats, Indices]:
-    """The breakpoints, each segment's level, and each breakpoint's probability and interval."""
+    """The segments' bounds and levels, and for each bound its probability and interval."""
     path, most = posterior.median, len(offsets)
     for i in range(1, len(path)):
         most += path[i] != path[i - 1]
     starts, states = np.empty(most + 1, np.int64), np.empty(most, np.int64)
-    breakpoints, probabilities = np.empty(most, np.int64), np.empty(most)
-    intervals = np.empty((most, 2), np.int64)
-    segments = found = 0
+    levels, chances, intervals = (
+        np.empty(most),
+        np.ones(most + 1),
+        np.zeros((most + 1, 2), np.int64),
+    )
+    segments = 0
     for chromosome in range(len(offsets) - 1):
         own_starts, own_states = starts[segments:], states[segments:]
         low, high = offsets[chromosome], offsets[chromosome + 1]
         count = _supported_runs(posterior, low, high, chain, sd, own_starts, own_states)
         for s in range(1, count):
             first, last = _territory(own_starts, own_states[:count], s, chain, sd)
-            earliest, latest = own_starts[s - 1] + MIN_PROBES, own_starts[s + 1] - MIN_PROBES
-            jumps = posterior.jumps[int(own_states[s] > own_states[s - 1])]
-            place, lower, upper, held = _locate(jumps, first, last, earliest, latest)
-            own_starts[s] = breakpoints[found] = place
-            intervals[found, 0], intervals[found, 1], probabilities[found] = lower, upper, held
-            found += 1
+            earliest, latest = (
+                own_starts[s - 1] + constants.MIN_PROBES,
+                own_starts[s + 1] - constants.MIN_PROBES,
+            )
+            jumps, k = posterior.jumps[int(own_states[s] > own_states[s - 1])], segments + s
+            starts[k], intervals[k, 0], intervals[k, 1], chances[k] = locate(
+                jumps, first, last, earliest, latest
+            )
         segments += count
-
-    levels = np.empty(segments)
     for s in range(segments):
-        levels[s] = _level(values[starts[s] : starts[s + 1]], chain[m.LEVEL, states[s]], sd)
-    return breakpoints[:found], levels, probabilities[:found], intervals[:found]
+        levels[s] = chain[m.LEVEL, states[s]]
+    return (
+        starts[: segments + 1],
+        levels[:segments],
+        chances[: segments + 1],
+        intervals[: segments + 1],
+    )
 
 
 @inline
@@ -84,25 +77,15 @@ def _supported_runs(
 
 
 @inline
-def _level(values: Floats, shared: float, sd: float) -> float:
-    """The shared level, unless most probes lie well to one side: there are only so many levels."""
-    tolerance = OWN_LEVEL + 3 * sd / np.sqrt(len(values))
-    above = below = 0
-    for value in values:
-        above, below = above + (value > shared + tolerance), below + (value < shared - tolerance)
-    return median_in_place(values.copy()) if 2 * max(above, below) >= len(values) else shared
-
-
-@inline
 def _doubtful(
     posterior: Posterior, starts: Indices, states: Indices, chain: lanes.Rows, sd: float, done: bool
 ) -> int:
     """Among the latest segments, the one whose opening is least supported; 0 if all will do."""
     count = len(states)
-    weakest, least = 0, LIKELY
-    for s in range(max(count - LOOKED_BACK, 1), count - (not done)):
+    weakest, least = 0, constants.LIKELY
+    for s in range(max(count - constants.LOOKED_BACK, 1), count - (not done)):
         support = _support(posterior, starts, states, s, chain, sd)
-        if min(starts[s] - starts[s - 1], starts[s + 1] - starts[s]) < MIN_PROBES:
+        if min(starts[s] - starts[s - 1], starts[s + 1] - starts[s]) < constants.MIN_PROBES:
             support = -1 / (1 + support)  # below any other: one of a lone probe's ends must go
         elif s > 1 and (states[s] > states[s - 1]) == (states[s - 1] > states[s - 2]):
             # Two steps the same way may be one that could lie in either place.
@@ -113,7 +96,7 @@ def _doubtful(
             # In a strong wave a step may be sure, and yet have no sure place.
             before, after = (starts[s - 1] + starts[s]) // 2, (starts[s] + starts[s + 1]) // 2
             step = chain[m.LEVEL, states[s]] - chain[m.LEVEL, states[s - 1]]
-            if (posterior.mean[after] - posterior.mean[before]) / step > SURE:
+            if (posterior.mean[after] - posterior.mean[before]) / step > constants.SURE:
                 continue
         if support < least:
             weakest, least = s, support
@@ -123,7 +106,7 @@ def _doubtful(
 @inline
 def _reach(states: Indices, s: int, chain: lanes.Rows, sd: float) -> int:
     step = chain[m.LEVEL, states[s]] - chain[m.LEVEL, states[s - 1]]
-    return NEAR + 1 + int(REACH * (sd / step) ** 2)
+    return constants.NEAR + 1 + int(constants.REACH * (sd / step) ** 2)
 
 
 @inline
@@ -167,7 +150,7 @@ def _join(starts: Indices, states: Indices, s: int) -> int:
 
 
 @inline
-def _locate(
+def locate(
     jumps: lanes.Rows, first: int, last: int, earliest: int, latest: int
 ) -> tuple[int, int, int, float]:
     """The best place from `earliest` to `latest`, its interval, and the probability in that."""
@@ -175,14 +158,16 @@ def _locate(
     for i in range(first, last + 1):
         support += jumps[i]
         score = 0.1 * jumps[i]  # of places that are about as good, take the likeliest itself
-        for j in range(max(i - FAR, first), min(i + FAR, last) + 1):
+        for j in range(max(i - constants.FAR, first), min(i + constants.FAR, last) + 1):
             miss = abs(j - i)
-            score += jumps[j] * (1.0 if miss <= NEAR else (FAR + 2 - miss) / (FAR + 2))
+            score += jumps[j] * (
+                1.0 if miss <= constants.NEAR else (constants.FAR + 2 - miss) / (constants.FAR + 2)
+            )
         if score > best and earliest <= i <= latest:
             best, place = score, i
     low = high = place
     held = jumps[place] * 1.0
-    while held < COVERAGE * min(support, 1.0) and (low > first or high < last):
+    while held < constants.COVERAGE * min(support, 1.0) and (low > first or high < last):
         if high >= last or (low > first and jumps[low - 1] > jumps[high + 1]):
             low -= 1
             held += jumps[low]

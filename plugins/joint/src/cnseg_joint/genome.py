@@ -5,13 +5,10 @@ from itertools import groupby, pairwise
 import numpy as np
 
 from cnseg.plugin import Context, Floats, Indices, Profile, kernel
+from cnseg_joint import constants
 from cnseg_joint.model import Evidence, Model, Posterior
 from cnseg_joint.noise import loudness
 from cnseg_joint.smoother import smooth_windows
-
-WINDOW, MARGIN = 32_768, 1024
-"""Long chromosomes are smoothed in windows, which bounds memory. The chain forgets in a margin."""
-LEAST_NOISE = 0.01
 
 _NO_POSTERIOR = Posterior.empty(0)
 
@@ -19,14 +16,16 @@ _NO_POSTERIOR = Posterior.empty(0)
 class Genome:
     def __init__(self, profile: Profile, context: Context) -> None:
         self.profile, self.weights, self._context = profile, profile.kernel_weights, context
-        self.sd = max(profile.weighted_noise, LEAST_NOISE)
+        self.sd = max(profile.weighted_noise, constants.LEAST_NOISE)
         self.low, self.high = _supported_range(profile.values)
         spans = list(pairwise(profile.offsets.tolist()))
         self.loudness = loudness(profile.values, self.weights, profile.offsets.copy())
         """Each chromosome's noise variance against the genome's."""
         windows = [window for c, span in enumerate(spans) for window in _windows(c, *span)]
         self._first_windows = np.searchsorted([window[0] for window in windows], range(len(spans)))
-        self._batches = [np.array([*g]) for _, g in groupby(windows, lambda w: w[3] // WINDOW)]
+        self._batches = [
+            np.array([*g]) for _, g in groupby(windows, lambda w: w[3] // constants.WINDOW)
+        ]
 
     def smooth(self, model: Model, posterior: Posterior = _NO_POSTERIOR) -> tuple[float, Evidence]:
         """One pass: the log-likelihood, and the evidence for the next model."""
@@ -50,10 +49,16 @@ class Genome:
 def _windows(chromosome: int, low: int, high: int) -> list[tuple[int, int, int, int, int]]:
     """As `smooth_windows` takes them."""
     windows = []
-    for first in range(low, high, WINDOW):
-        last = min(first + WINDOW, high)
+    for first in range(low, high, constants.WINDOW):
+        last = min(first + constants.WINDOW, high)
         windows.append(
-            (chromosome, max(first - MARGIN, low), min(last + MARGIN, high), first, last)
+            (
+                chromosome,
+                max(first - constants.MARGIN, low),
+                min(last + constants.MARGIN, high),
+                first,
+                last,
+            )
         )
     return windows
 

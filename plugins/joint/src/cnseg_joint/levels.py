@@ -9,31 +9,8 @@ import math
 import numpy as np
 
 from cnseg.plugin import Floats, inline, kernel, lanes
+from cnseg_joint import constants
 from cnseg_joint import model as m
-
-IN_USE = 0.3
-"""A level that is expected to hold this many probes keeps its place."""
-MOST_IN_USE = 22
-FINE_GRID = 5.0
-"""Spare levels lie evenly within this many noise SDs of the commonest, and ever wider beyond."""
-NOVELTY = 2.0
-"""The prior's worth, in segments, for levels that were not seen."""
-DISCOUNT = 1.25
-"""Taken off each level's entries, so that one doubtful event cannot vouch for itself."""
-EVENT_EVIDENCE = 50.0
-SHORTEST_EVENT = 15.0
-"""Before it is seen, an event is expected to be long enough to notice: its squared z-score is
-`EVENT_EVIDENCE`, or it has `SHORTEST_EVENT` probes."""
-MOST_EXITS_SEEN = 25.0
-"""More do not raise a level's rate, or a chain that flickers would pass for odd noise."""
-SCALE_PROBES = 100.0
-"""The prior's worth, in probes, for the noise at a level."""
-FAR_LEVEL, FAR_SCATTER = 1.0, 0.2
-"""Amplifications and homozygous deletions scatter by this share of their log2 beyond 1."""
-
-# The chance that the commonest level is the next one, and any level's chance of ending at a probe,
-# are capped so that `STAY` remains positive.
-MOST_RETURNS, MOST_EXITS = 0.9, 0.09
 
 
 @kernel
@@ -43,7 +20,7 @@ def update_levels(
     """The next chain, from the last one and its `Evidence.levels`."""
     levels, seen, count = _in_use(chain, seen, min_step)
     centre = levels[0]
-    _add_spare_levels(levels, count, low, high, FINE_GRID * sd, min_step)
+    _add_spare_levels(levels, count, low, high, constants.FINE_GRID * sd, min_step)
     order = np.empty(lanes.WIDTH, np.int64)
     for k in range(lanes.WIDTH):
         rank = 0
@@ -56,23 +33,30 @@ def update_levels(
     for k in range(lanes.WIDTH):
         probes, squares = probes + seen[m.PROBES, k], squares + seen[m.SQUARES, k]
         visits = seen[m.ENTRIES, k] + seen[m.STARTS, k]
-        liking[k] = max(visits - DISCOUNT, 0.0) + NOVELTY / lanes.WIDTH
+        liking[k] = max(visits - constants.DISCOUNT, 0.0) + constants.NOVELTY / lanes.WIDTH
         if k:
             other_exits, popularity = other_exits + seen[m.EXITS, k], popularity + liking[k]
-    returns = min((seen[m.ENTRIES, 0] + 1.4) / (other_exits + 2), MOST_RETURNS)
+    returns = min((seen[m.ENTRIES, 0] + 1.4) / (other_exits + 2), constants.MOST_RETURNS)
 
     updated = np.empty((m.CHAIN_ROWS, lanes.WIDTH), np.float32)
     for lane in range(lanes.WIDTH):
         k = order[lane]
         held, height = seen[m.PROBES, k], abs(levels[k] - centre)
         enter = (1 - returns) * liking[k] / popularity if k else returns
-        length = max(EVENT_EVIDENCE * (sd / height) ** 2, SHORTEST_EVENT) if k else 0.0
-        exits = min((min(seen[m.EXITS, k], MOST_EXITS_SEEN) + 1) / (held + length), MOST_EXITS)
+        length = (
+            max(constants.EVENT_EVIDENCE * (sd / height) ** 2, constants.SHORTEST_EVENT)
+            if k
+            else 0.0
+        )
+        exits = min(
+            (min(seen[m.EXITS, k], constants.MOST_EXITS_SEEN) + 1) / (held + length),
+            constants.MOST_EXITS,
+        )
         gap = (levels[order[min(lane + 1, lanes.WIDTH - 1)]] - levels[order[max(lane - 1, 0)]]) / 2
-        expected = 1 + (FAR_SCATTER * max(height - FAR_LEVEL, 0.0) / sd) ** 2
+        expected = 1 + (constants.FAR_SCATTER * max(height - constants.FAR_LEVEL, 0.0) / sd) ** 2
         # Relative to all levels: what they have in common is the scale of the noise itself.
         own = max(seen[m.SQUARES, k], 0.0) * probes / max(squares, probes / 2)
-        variance = (own + SCALE_PROBES * expected) / (held + SCALE_PROBES)
+        variance = (own + constants.SCALE_PROBES * expected) / (held + constants.SCALE_PROBES)
         if k:  # a level that holds little is not yet in its place
             variance += (gap / sd) ** 2 / 12 / (1 + held)
         updated[m.LEVEL, lane] = levels[k]
@@ -95,7 +79,7 @@ def _in_use(chain: lanes.Rows, seen: Floats, min_step: float) -> tuple[Floats, F
             if not done[other] and seen[m.PROBES, other] > most:
                 k, most = other, seen[m.PROBES, other]
         done[k] = True
-        if count and (most < IN_USE or seen[m.WEIGHT, k] <= 0):
+        if count and (most < constants.IN_USE or seen[m.WEIGHT, k] <= 0):
             continue
         shift = seen[m.SHIFT, k] / seen[m.WEIGHT, k] if seen[m.WEIGHT, k] > 0 else 0.0
         level = chain[m.LEVEL, k] + shift
@@ -103,7 +87,7 @@ def _in_use(chain: lanes.Rows, seen: Floats, min_step: float) -> tuple[Floats, F
         for other in range(count):
             if abs(levels[other] - level) < distance:
                 home, distance = other, abs(levels[other] - level)
-        if home == MOST_IN_USE:
+        if home == constants.MOST_IN_USE:
             continue
         if home == count:
             levels[home] = level

@@ -26,8 +26,6 @@ WHITE = 0  # the squared scale of the noise
 FAST_VARIANCE, FAST_MEMORY, SLOW_VARIANCE, SLOW_MEMORY = 1, 2, 3, 4
 NOISE_COLUMNS = 5
 
-STRAY_DENSITY = 5e-4
-"""Of a stray probe, per unit of log2: one probe in 500, anywhere in a range of 4."""
 
 # Rows of `Evidence.levels`: posterior expectations for each level.
 PROBES = 0

@@ -5,35 +5,20 @@ import math
 import numpy as np
 
 from cnseg.plugin import Floats, Indices, inline, kernel, median_in_place
+from cnseg_joint import constants
 from cnseg_joint import model as m
 from cnseg_joint.smoother import student_constant
-
-POWERS = (2, 3, 4, 5, 8, 16, 32)
-"""The tails to choose from: 3, 5, 7, 9, 15, 31 and 63 degrees of freedom."""
-REACHES = (2.0, 4.0, 8.0, 16.0, 32.0, 64.0, 128.0, 256.0, 512.0)
-"""The lags, in probes, at which a wave's autocorrelation may fall to 1/e."""
-SLOW_REACH, STRONGEST_SLOW_WAVE = 32.0, 0.04
-"""A wave of this reach has at most this SD, in log2. A stronger one would hide lost arms."""
-WAVE_PENALTY = 10.0
-"""The χ² that a wave must explain. Adjacent octaves overlap, so this is about 2.5 SDs."""
-OWN_WAVE_PROBES = 2000
-"""A chromosome of this many probes counts as much as the genome towards its own wave."""
-LOUDNESS_PROBES = 2000
-"""Enough to measure a chromosome's noise on."""
-LOUDNESS_DOUBT = 3.0
-"""Over √n, this is 2.5 standard errors of the logarithm of a median of n differences."""
-QUIETEST, LOUDEST = 0.5, 10.0
 
 
 @kernel
 def loudness(values: Floats, weights: Floats, offsets: Indices) -> Floats:
     """Each chromosome's noise variance against the genome's: 1 unless it clearly differs."""
     count = len(offsets) - 1
-    spreads, sizes, steps = np.zeros(count), np.zeros(count), np.empty(LOUDNESS_PROBES)
+    spreads, sizes, steps = np.zeros(count), np.zeros(count), np.empty(constants.LOUDNESS_PROBES)
     typical = measured = 0.0
     for c in range(count):
         low, high, size = offsets[c], offsets[c + 1], 0
-        for i in range(low + 1, high, 1 + (high - low) // LOUDNESS_PROBES):
+        for i in range(low + 1, high, 1 + (high - low) // constants.LOUDNESS_PROBES):
             variance = 1 / weights[i] + 1 / weights[i - 1]
             steps[size] = (values[i] - values[i - 1]) ** 2 / variance
             size += 1
@@ -43,17 +28,20 @@ def loudness(values: Floats, weights: Floats, offsets: Indices) -> Floats:
             typical, measured = typical + spreads[c] * (high - low), measured + high - low
     for c in range(count):
         excess = spreads[c] - typical / measured if sizes[c] else 0.0
-        clear = max(abs(excess) - LOUDNESS_DOUBT / math.sqrt(max(sizes[c], 1.0)), 0.0)
-        spreads[c] = min(max(math.exp(math.copysign(clear, excess)), QUIETEST), LOUDEST) ** 2
+        clear = max(abs(excess) - constants.LOUDNESS_DOUBT / math.sqrt(max(sizes[c], 1.0)), 0.0)
+        spreads[c] = (
+            min(max(math.exp(math.copysign(clear, excess)), constants.QUIETEST), constants.LOUDEST)
+            ** 2
+        )
     return spreads
 
 
 @kernel
 def fit_tails(surprises: Floats, scale: float) -> tuple[int, float]:
     """The likeliest power for a histogram of surprises, and the factor on their squared scale."""
-    best, best_power, best_variance, variance = -np.inf, POWERS[0], 1.0, 1.0
-    stray = m.STRAY_DENSITY * scale
-    for power in POWERS:
+    best, best_power, best_variance, variance = -np.inf, constants.POWERS[0], 1.0, 1.0
+    stray = constants.STRAY_DENSITY * scale
+    for power in constants.POWERS:
         freedom, peak = 2.0 * power - 1, student_constant(power)
         log_likelihood = 0.0
         for step in range(4):
@@ -75,11 +63,10 @@ def fit_tails(surprises: Floats, scale: float) -> tuple[int, float]:
 
 
 @kernel
-def fit_waves(waves: Floats, loudness: Floats, noise: Floats) -> bool:
+def fit_waves(waves: Floats, loudness: Floats, noise: Floats) -> None:
     """Set each chromosome's wave in `noise`: none, or the one or two processes that fit best.
 
     The reaches are the genome's. A long chromosome, such as a male X, may have a stronger wave.
-    Returns whether there is any.
     """
     pooled = np.zeros((m.OCTAVES, 3))
     for c in range(len(waves)):
@@ -89,31 +76,30 @@ def fit_waves(waves: Floats, loudness: Floats, noise: Floats) -> bool:
             pooled[octave, m.ENERGY] += waves[c, octave, m.ENERGY] / loudness[c]
     shapes = _shapes()
     best, fast, slow, fast_variance, slow_variance = 0.0, 0, 0, 0.0, 0.0
-    for a in range(len(REACHES)):
-        for b in range(a, len(REACHES)):
+    for a in range(len(constants.REACHES)):
+        for b in range(a, len(constants.REACHES)):
             explained, first, second = _least_squares(pooled, shapes[a], shapes[b])
-            explained -= WAVE_PENALTY * ((first > 0) + (second > 0))
+            explained -= constants.WAVE_PENALTY * ((first > 0) + (second > 0))
             if explained > best:
                 best, fast, slow, fast_variance, slow_variance = explained, a, b, first, second
     for c in range(len(waves)):
-        own = waves[c, 0, m.PAIRS] / (waves[c, 0, m.PAIRS] + OWN_WAVE_PROBES)
+        own = waves[c, 0, m.PAIRS] / (waves[c, 0, m.PAIRS] + constants.OWN_WAVE_PROBES)
         _, first, second = _least_squares(waves[c], shapes[fast], shapes[slow])
         for column, reach, common, local in (
-            (m.FAST_VARIANCE, REACHES[fast], fast_variance * loudness[c], first),
-            (m.SLOW_VARIANCE, REACHES[slow], slow_variance * loudness[c], second),
+            (m.FAST_VARIANCE, constants.REACHES[fast], fast_variance * loudness[c], first),
+            (m.SLOW_VARIANCE, constants.REACHES[slow], slow_variance * loudness[c], second),
         ):
             variance = common + own * max(local - common, 0.0) if common else 0.0
-            if reach >= SLOW_REACH:
-                variance = min(variance, STRONGEST_SLOW_WAVE**2 * loudness[c])
+            if reach >= constants.SLOW_REACH:
+                variance = min(variance, constants.STRONGEST_SLOW_WAVE**2 * loudness[c])
             noise[c, column], noise[c, column + 1] = variance, math.exp(-1 / reach)
-    return best > 0
 
 
 @inline
 def _shapes() -> Floats:
     """For each reach and octave, the covariance of adjacent blocks' means at unit variance."""
-    shapes = np.empty((len(REACHES), m.OCTAVES))
-    for r, reach in enumerate(REACHES):
+    shapes = np.empty((len(constants.REACHES), m.OCTAVES))
+    for r, reach in enumerate(constants.REACHES):
         memory = math.exp(-1 / reach)
         for octave in range(m.OCTAVES):
             size = 1 << octave

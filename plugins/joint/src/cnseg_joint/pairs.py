@@ -6,11 +6,9 @@ The chain often misses them, since a narrow amplicon's probes need not agree on 
 import numpy as np
 
 from cnseg.plugin import Floats, Indices, inline, kernel, lanes
+from cnseg_joint import constants
 from cnseg_joint import model as m
 from cnseg_joint.model import Posterior
-
-FAR_IN_SDS, FAR_IN_LOG2 = 6.0, 0.5
-"""Both probes lie at least this far beyond the levels on either side."""
 
 
 @kernel
@@ -31,7 +29,10 @@ def admit_extreme_pairs(
             above = min(values[i], values[i + 1]) - max(mean[left], mean[right])
             below = min(mean[left], mean[right]) - max(values[i], values[i + 1])
             height, weight = max(above, below), min(weights[i], weights[i + 1])
-            if height < FAR_IN_LOG2 or height * np.sqrt(weight) < FAR_IN_SDS * sd:
+            if (
+                height < constants.FAR_IN_LOG2
+                or height * np.sqrt(weight) < constants.FAR_IN_SDS * sd
+            ):
                 continue
             rises, middle = int(above > 0), (values[i] + values[i + 1]) / 2
             lowest = max(path[left], path[right]) + 1 if rises else 0

@@ -10,12 +10,9 @@ import math
 import numpy as np
 
 from cnseg.plugin import Floats, Indices, inline, kernel, lanes
+from cnseg_joint import constants
 from cnseg_joint import model as m
 from cnseg_joint.model import Evidence, Model, Posterior
-
-NEGLIGIBLE_JUMP = 1e-4
-CLIP = 3.0
-"""Residuals are cut off at this many SDs before the wave is measured on them."""
 
 
 @kernel
@@ -107,7 +104,7 @@ def _forward(
         squares = surprise * surprise * (precision * (1 / (freedom * (white + doubt))))
         trust = 1 / (1 + squares)
         density = height * _raised(lanes.maximum(trust, least), model.power)
-        joint = prior * (density + m.STRAY_DENSITY * scale)
+        joint = prior * (density + constants.STRAY_DENSITY * scale)
         evidence = lanes.total(joint)
         predicted[i, LEAVING], predicted[i, SCALE] = leaving, scale
         predicted[i, WAVE] = lanes.total(prior * (fast + slow)) if has_wave else 0.0
@@ -164,7 +161,7 @@ def _backward(
     level, precision, stay, leave, enter = _chain_lanes(model.chain)
     freedom = 2.0 * model.power - 1
     wave_variance = noise[m.FAST_VARIANCE] + noise[m.SLOW_VARIANCE]
-    limit = CLIP * math.sqrt(noise[m.WHITE] + wave_variance)
+    limit = constants.CLIP * math.sqrt(noise[m.WHITE] + wave_variance)
     scratch = np.empty((m.EVIDENCE_ROWS, lanes.WIDTH), np.float32)
     probes = weight = shift = squares = entries = exits = lanes.filled(0.0)
     belief, median = lanes.load(filtered, len(values) - 1), 0
@@ -199,7 +196,7 @@ def _backward(
                     median = _median_lane(scratch[0])
                 jump = max(lanes.total(arrivals), 0.0)
                 rise = jump / 2
-                if jump > NEGLIGIBLE_JUMP:
+                if jump > constants.NEGLIGIBLE_JUMP:
                     lanes.store(scratch, 1, flow)
                     lanes.store(scratch, 2, entering)
                     rise = _chance_of_rising(scratch[1], scratch[2])
