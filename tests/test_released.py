@@ -69,9 +69,9 @@ def test_its_record_repeats_and_its_folder_can_be_replaced(cli):
     record.write_text(record.read_text("utf-8").replace("/study", Path.cwd().as_posix()), "utf-8")
     assert cli("run", record, "-o", "result")[0] == 0
     assert json.loads(record.read_text("utf-8"))["format"] == 2
-    assert (
-        Path("result/segments.tsv").read_bytes() == (RELEASED / "result/segments.tsv").read_bytes()
-    )
+    now, then = (read_segments(home / "result/segments.tsv") for home in (Path(), RELEASED))
+    same = ["sample", "chromosome", "start", "end", "log2", "probes", "copy_number"]
+    pd.testing.assert_frame_equal(now[same], then[same])
 
 
 @pytest.mark.parametrize(

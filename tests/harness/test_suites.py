@@ -172,7 +172,7 @@ def test_labels_count_changes_of_level_between_probes(tmp_path):
     ]
 
 
-def test_karyotypes_follow_a_table_and_put_the_commonest_copy_number_at_zero(tmp_path):
+def test_karyotypes_follow_a_table_and_put_the_median_copy_number_at_zero(tmp_path):
     rows = [f"K,{c},999999999,2,2,0.5" for c in range(2, 23)]
     rows += ["K,1,100000000,2,0,0.5", "K,1,249000000,2,2,0.5"]
     (tmp_path / "k.csv").write_text("\n".join(["sample,chromosome,end,major,minor,purity", *rows]))

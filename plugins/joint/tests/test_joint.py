@@ -1,14 +1,19 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from scipy import signal, stats
 
+import cnseg
 from cnseg.engine.masking import to_profile
-from cnseg.plugin import Context, lanes
+from cnseg.plugin import Context, Probes, lanes
 from cnseg_joint import constants
 from cnseg_joint import model as m
 from cnseg_joint.fit import learn
 from cnseg_joint.genome import Genome
 from cnseg_joint.model import Evidence, Model, Posterior
+from cnseg_joint.revise import CHAIN, END, revise
+from cnseg_joint.scales import OCTAVES, Noise, robust_sums
 from cnseg_joint.smoother import smooth_windows
 from support import fit_of, matches, sample_of, steps
 
@@ -153,5 +158,69 @@ def test_any_genome_gives_a_valid_result(seed):
         )
         chromosomes.append(values.round(rng.choice([0, 1, 6])))
     found = fit_of("joint", *chromosomes)
-    lone = found.segments.bounds[:-1][found.segments.sizes == 1]
-    assert set(lone) <= set(found.profile.offsets[:-1][np.diff(found.profile.offsets) == 1])
+    opens = ~found.segments.opens_chromosome(found.profile)
+    assert (np.diff(found.segments.levels)[opens[1:]] != 0).all()
+    assert found.segments.evidence["probability"][opens].min(initial=1) > 0
+
+
+def test_a_staircase_has_more_levels_than_the_chain():
+    values = steps(0.15 * np.arange(40), [12] * 40, 0.03)
+    found = fit_of("joint", values, steps([0], [2000], 0.03, 1))
+    assert matches(found.breakpoints, 12 * np.arange(1, 40), 1) == len(found.breakpoints) == 39
+    assert found.fitted[:480:12] == pytest.approx(0.15 * np.arange(40), abs=0.05)
+
+
+def test_faint_changes_in_a_quiet_profile_are_no_wave():
+    chromosomes = [steps([0, 0.06 * (-1) ** i, 0], [60, 70, 70], 0.03, i) for i in range(10)]
+    assert len(fit_of("joint", *chromosomes).breakpoints) == 20
+
+
+def test_a_long_change_of_an_eighth_shows_in_waves():
+    values = steps([0, -0.125, 0], [3000, 1000, 4000], 0.12) + wave(8000, 0.04, 0.8, 1)
+    found = fit_of("joint", *values.reshape(4, -1))
+    assert np.mean(found.probe_calls[3000:4000] == -1) > 0.9
+    assert np.count_nonzero(found.probe_calls) < 1100
+
+
+def test_one_level_goes_on_across_a_centromere():
+    sample = sample_of(steps([0.3], [400]) + wave(400, 0.05, 0.9, 1), steps([0], [2000], seed=2))
+    start = sample.probes.start + 9_000_000 * (np.arange(2400) // 200 == 1)
+    found = cnseg.segment([replace(sample, probes=replace(sample.probes, start=start, end=start))])
+    levels = found.segments.query("chromosome == '1'")["level"]
+    assert (len(levels), levels.nunique()) == (2, 1)
+
+
+@pytest.mark.parametrize(
+    ("width", "strays", "believed"),
+    [(1_000_000, 0, True), (1000, 0, False), (1_000_000, 12, False)],
+)
+def test_a_lone_probe_is_believed_by_its_width_and_the_samples_strays(width, strays, believed):
+    values = steps([0], [3000])
+    values[[700, *range(1000, 1000 + 100 * strays, 100)]] = 4.5
+    start = 1 + width * np.arange(3000)
+    sample = cnseg.Sample("s", Probes(("1",), [0, 3000], start, start + width - 1), values)
+    called = np.flatnonzero(cnseg.segment([sample]).fits[0].probe_calls == 2)
+    assert called.tolist() == [700] * believed
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_the_place_of_a_step_is_that_of_least_squares_and_its_sums_are_right(seed):
+    values = steps([0, 0.8], [37, 23], seed=seed)
+    weights = np.random.default_rng(seed).uniform(0.5, 2, 60)
+    sums = robust_sums(values, weights, values, np.array([0, 60]), 0.1)
+    np.testing.assert_allclose(sums.totals[1:], np.cumsum(values * weights))
+    noise = Noise(0.01, np.ones(OCTAVES), 0.0, 0.0, 60)
+    bounds, _ = revise(sums, noise, np.array([0, 20, 60]), np.array([END, CHAIN, END]), 1.0)
+
+    def squares(cut):
+        parts = [(values[part], weights[part]) for part in (slice(cut), slice(cut, 60))]
+        return sum(w @ (v - np.average(v, weights=w)) ** 2 for v, w in parts)
+
+    assert bounds.tolist() == [0, min(range(1, 60), key=squares), 60]
+
+
+def test_labelled_profiles(shared):
+    files = {"profiles": "probes.parquet", "labels": "labels.tsv"}
+    suite = {"name": "labels"} | {k: shared / "data/labelled" / name for k, name in files.items()}
+    scores = cnseg.benchmark(suite, "joint", merge="none", call="baseline").replicates
+    assert scores.wrong_labels.sum() <= 120

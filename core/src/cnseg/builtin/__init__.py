@@ -7,12 +7,13 @@ from cnseg.builtin.copies_estimator import CopiesEstimator
 from cnseg.builtin.gc_normaliser import GcNormaliser
 from cnseg.builtin.paper_callers import LevelCaller, ThresholdCaller
 from cnseg.builtin.sex_estimator import SexEstimator
+from cnseg.builtin.weights_normaliser import WeightsNormaliser
 from cnseg.plugin import Caller, Estimator, Merger, Normaliser, hookimpl
 
 
 @hookimpl
 def cnseg_normalisers() -> list[type[Normaliser]]:
-    return [GcNormaliser]
+    return [GcNormaliser, WeightsNormaliser]
 
 
 @hookimpl

@@ -1,61 +1,126 @@
-"""Centring: which of a sample's levels is the unaltered one."""
+"""Which of a sample's levels is the unaltered one. docs/calling.md states the model."""
 
 from collections.abc import Mapping, Sequence
+from functools import cache
 from typing import Any, ClassVar
 
 import numpy as np
 
 from cnseg.plugin import Baseline, Column, Estimate, Estimator, Floats, Profile, Segments
 
-LEVEL_RADIUS = 0.07
-"""Segments this close to a level, in log2, belong to it."""
-RARE = 0.06
-"""Below a one-copy loss lie only homozygous deletions, and never this share of a genome."""
-RIVAL = 0.7
-"""A level with this share of the commonest one's probes is as good a candidate."""
-RIVAL_AT_ZERO = 0.4
-"""The same for a level at zero, where the lab's own normalisation put the baseline."""
+CHANGES = np.arange(-3, 6)
+"""In copies, from the baseline."""
+# fmt: off
+KINDS = np.array([
+    #  -3     -2     -1     0      +1     +2     +3     +4     +5
+    [0.000, 0.010, 0.130, 0.720, 0.100, 0.025, 0.008, 0.004, 0.003],  # near diploid
+    [0.000, 0.004, 0.440, 0.500, 0.040, 0.010, 0.003, 0.002, 0.001],  # mostly losses
+    [0.000, 0.001, 0.020, 0.520, 0.410, 0.035, 0.008, 0.004, 0.002],  # mostly gains
+    [0.005, 0.060, 0.280, 0.320, 0.240, 0.060, 0.020, 0.010, 0.005],  # doubled, then rearranged
+])
+# fmt: on
+KIND_SHARES = np.array([0.55, 0.08, 0.07, 0.3])
+STEPS = np.linspace(0.04, 0.5, 20)
+"""What one copy adds to the ratio: half the purity, less an array's compression."""
+USUAL_STEPS = np.array([0.25, 0.27, 0.15, 0.16])
+STEP_SPREAD = 0.5
+"""Each kind's step is log-normal about its usual one, with this SD."""
+SCATTER, SCATTER_PER_LOG2 = 0.035, 0.08
+"""The SD of a level around its copy number's, which grows with its height."""
+SUBCLONAL, SUBCLONAL_REACH = 0.15, 0.5
+"""This share of a genome lies at no whole copy number, on average this far from the baseline."""
+ARMS = 12.0
+"""A genome holds about as much evidence as this many independent pieces."""
+WHOLE_GENOME = 8
+"""With fewer further chromosomes the model counts for less, and a level's own share for more."""
+LEVEL_RADIUS = 0.05
+LEAST_SUPPORT, MOST_CANDIDATES = 0.04, 5
+RESOLUTION, REACH = 0.01, 300
+"""Heights are tabulated in steps of this, and so many to either side."""
 
 
 class CentreEstimator(Estimator):
-    """Takes the commonest level of the autosomes for the baseline, unless it looks like a loss."""
+    """Takes for the baseline the level around which the genome best fits a kind of tumour."""
 
     name: ClassVar[str] = "centre"
     citation: ClassVar[str] = "cnseg's own method."
     uses_facts: ClassVar[Sequence[str]] = ()
     adds_facts: ClassVar[Mapping[str, Column]] = {
-        "centre": Column("The unaltered autosomes' level")
+        "centre": Column("The unaltered autosomes' level"),
+        "baseline_probability": Column("That of the chosen level, against the sample's others"),
+        "other_centre": Column(
+            "The next likeliest level, where its probability is a tenth or more"
+        ),
     }
 
     def estimate(
         self, profile: Profile, segments: Segments, baseline: Baseline, facts: Mapping[str, Any]
     ) -> Estimate:
-        return Estimate(
-            None if "centre" in facts else {"centre": unaltered_level(profile, segments)}
-        )
+        if "centre" in facts:
+            return Estimate()
+        autosomal = profile.probes.autosomal[profile.probes.chromosome_of(segments.bounds[:-1])]
+        levels, sizes = segments.levels[autosomal], segments.sizes[autosomal]
+        if not len(levels):
+            return Estimate({"centre": 0.0})
+        order = levels.argsort()
+        levels, shares = levels[order], sizes[order] / sizes.sum()
+        peaks = _peaks(levels, shares)
+        candidates, chances = list(peaks), np.ones(1)
+        if len(peaks) > 1:
+            wholeness = min((np.count_nonzero(profile.probes.autosomal) - 1) / WHOLE_GENOME, 1.0)
+            chances = _probabilities(peaks, levels, shares, wholeness)
+        best, *others = (-chances).argsort().tolist()
+        other = candidates[others[0]] if others and chances[others[0]] >= 0.1 else None
+        found = candidates[best], float(chances[best]), other
+        return Estimate(dict(zip(self.adds_facts, found, strict=True)))
 
 
-def unaltered_level(profile: Profile, segments: Segments) -> float:
-    """The commonest level of the autosomes, unless that is better read as a loss or a gain."""
-    autosomal = profile.probes.autosomal[profile.probes.chromosome_of(segments.bounds[:-1])]
-    if not autosomal.any():
-        return 0.0
-    order = segments.levels[autosomal].argsort()
-    levels = segments.levels[autosomal][order]
-    sizes = segments.sizes[autosomal][order]
-    shares = np.concatenate(([0.0], sizes.cumsum() / sizes.sum()))
+def _peaks(levels: Floats, shares: Floats) -> dict[float, float]:
+    """The median level and the share of each of the best filled windows that do not overlap."""
+    filled = np.concatenate(([0.0], shares.cumsum()))
+    below = filled[levels.searchsorted(levels - LEVEL_RADIUS)]
+    within = filled[levels.searchsorted(levels + LEVEL_RADIUS)] - below
+    middles = levels[filled.searchsorted(below + within / 2 - 1e-9) - 1].tolist()
+    peaks: dict[float, float] = {}
+    while len(peaks) < MOST_CANDIDATES and (
+        within[best := within.argmax()] >= LEAST_SUPPORT or not peaks
+    ):
+        peaks.setdefault(middles[best], within[best])
+        within[
+            slice(
+                *levels.searchsorted(
+                    (levels[best] - 2 * LEVEL_RADIUS, levels[best] + 2 * LEVEL_RADIUS)
+                )
+            )
+        ] = 0
+    return peaks
 
-    def share_below(limits: Floats) -> Floats:
-        return shares[levels.searchsorted(limits)]
 
-    support = share_below(levels + LEVEL_RADIUS) - share_below(levels - LEVEL_RADIUS)
-    could_be_loss = share_below(levels - 2 * LEVEL_RADIUS) < RARE
-    at_zero = np.abs(levels) < LEVEL_RADIUS
-    commonest = int(support.argmax())
-    rivals = support >= np.where(at_zero, RIVAL_AT_ZERO, RIVAL) * support[commonest]
-    above = levels > levels[commonest] + 2 * LEVEL_RADIUS
-    rivals &= above if could_be_loss[commonest] else at_zero & ~could_be_loss
-    chosen = int(np.where(rivals, support, 0).argmax()) if rivals.any() else commonest
+def _probabilities(
+    peaks: dict[float, float], levels: Floats, shares: Floats, wholeness: float
+) -> Floats:
+    log_densities, log_priors = _tables()
+    candidates, supports = np.array(list(peaks.items())).T[:, :, None]
+    heights = np.rint((levels - candidates) / RESOLUTION).clip(-REACH, REACH).astype(np.int64)
+    fits = wholeness * (shares @ log_densities[heights + REACH]) + (1 - wholeness) * np.log(
+        supports
+    )
+    chances = np.exp(ARMS * (fits - fits.max()) + log_priors).sum(axis=1)
+    return chances / chances.sum()
 
-    low, high = levels.searchsorted(levels[chosen] + np.array([-LEVEL_RADIUS, LEVEL_RADIUS]))
-    return float(levels[shares.searchsorted((shares[low] + shares[high]) / 2) - 1])
+
+@cache
+def _tables() -> tuple[Floats, Floats]:
+    """For each kind and step: the log density of each height, and the log prior."""
+    heights = RESOLUTION * np.arange(-REACH, REACH + 1)[:, None, None]
+    ratios = 1 + STEPS[:, None] * CHANGES
+    expected = np.log2(np.maximum(ratios, 0.1))
+    scatter = SCATTER + SCATTER_PER_LOG2 * np.abs(expected)
+    near = np.exp(-0.5 * ((heights - expected) / scatter) ** 2) / (scatter * np.sqrt(2 * np.pi))
+    anywhere = np.exp(-np.abs(heights) / SUBCLONAL_REACH) / (2 * SUBCLONAL_REACH)
+    densities = (1 - SUBCLONAL) * (near * (ratios >= 0)) @ KINDS.T + SUBCLONAL * anywhere
+    priors = (
+        np.exp(-0.5 * (np.log(STEPS[:, None] / USUAL_STEPS) / STEP_SPREAD) ** 2) / STEPS[:, None]
+    )
+    priors *= KIND_SHARES / priors.sum(axis=0)
+    return np.log(densities).reshape(len(heights), -1), np.log(priors).ravel()

@@ -1,7 +1,8 @@
 """A sample's sex, and what it explains on X and Y."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
@@ -33,6 +34,9 @@ PART = 0.25
 """Where the sexes are known to differ, a shift of this share of X shows their difference."""
 ABSENT = -1.5
 """A Y this far below the baseline is not there."""
+SAME_COPIES, LIKE_A_LOSS, LIKE_A_GAIN = 0.1, 0.07, 0.22
+"""X is lost or gained if such a share of the autosomes lies this near it. Tumours often lose X."""
+UNALTERED = 0.95
 PSEUDOAUTOSOMAL_SHARE = 0.04
 PSEUDOAUTOSOMAL_LENGTH = 4_000_000
 
@@ -89,10 +93,15 @@ class SexEstimator(Estimator):
     ) -> Estimate:
         level, known = baseline.level, _Sexes(facts.get("sex"), facts.get("reference_sex"))
         x, y = (_observe(profile.probes, segments, name, level) for name in "XY")
-        if not (x or y):
+        unmeasured = [own] if (own := segments_on(profile.probes, segments, "M")) else []
+        if not (x or y or unmeasured):
             return Estimate()
         neutral, stated, absent = baseline.neutral.copy(), baseline.stated.copy(), None
-        shift = _shift_of_x(x, y, known) if x else 0.0
+        shift = (
+            _shift_of_x(x, y, known, partial(_autosomes_near, profile, segments, level))
+            if x
+            else 0.0
+        )
         sex = known.sex or _inferred_sex(x, shift, y, known.reference_sex)
         if x:
             neutral[x.segments] += shift
@@ -101,15 +110,18 @@ class SexEstimator(Estimator):
                 paired = _pseudoautosomal(profile.probes, segments, x.segments, level, shift)
                 neutral[paired], stated[paired] = level, baseline.stated[paired]
         if y and (sex == "female" or (sex is None and y.dominant < ABSENT)):
-            own = slice(*segments.bounds[[y.segments.start, y.segments.stop]])
-            mean = np.average(profile.values[own], weights=profile.kernel_weights[own])
-            neutral[y.segments] = stated[y.segments] = mean
-            absent = np.zeros(len(segments), dtype=bool)
-            absent[y.segments] = True
+            unmeasured.append(y.segments)
         elif y and known == ("male", "female"):
             neutral[y.segments] = stated[y.segments] = level + y.dominant
         elif y and y.is_shifted and known != ("male", "male"):
             neutral[y.segments] += y.dominant
+        # A Y that is not there, and the mitochondrion, have no copy number to be called against.
+        for own in unmeasured:
+            probes = slice(*segments.bounds[[own.start, own.stop]])
+            mean = np.average(profile.values[probes], weights=profile.kernel_weights[probes])
+            neutral[own] = stated[own] = mean
+            absent = np.zeros(len(segments), dtype=bool) if absent is None else absent
+            absent[own] = True
         return Estimate({"sex": sex}, neutral=neutral, stated=stated, absent=absent)
 
 
@@ -139,7 +151,12 @@ def _expected_shift(facts: _Sexes) -> int | None:
     return (facts.sex == "female") - (facts.reference_sex == "female")
 
 
-def _shift_of_x(x: _SexChromosome, y: _SexChromosome | None, facts: _Sexes) -> float:
+def _shift_of_x(
+    x: _SexChromosome,
+    y: _SexChromosome | None,
+    facts: _Sexes,
+    autosomes_near: Callable[[float], float],
+) -> float:
     """How far from the baseline sex puts an unaltered X."""
     if (expected := _expected_shift(facts)) is not None:
         return x.shift_within(expected, STATED_SHIFT) or expected
@@ -157,7 +174,23 @@ def _shift_of_x(x: _SexChromosome, y: _SexChromosome | None, facts: _Sexes) -> f
         return 0.0
     # A male's one Y lies as low as his X where the data count two of each as normal.
     y_agrees = y_height <= -TELLING_SHIFT and (sex == "female" or y_height > ABSENT)
-    return x.dominant if facts.sex or y_agrees or x.is_shifted_to_its_ends else 0.0
+    if facts.sex or y_agrees:
+        return x.dominant
+    if autosomes_near(x.dominant) >= (LIKE_A_LOSS if sex == "male" else LIKE_A_GAIN):
+        return 0.0
+    # Without a Y it is a male only in a tumour, which can have lost that.
+    if sex == "male" and y_height <= ABSENT and autosomes_near(0.0) > UNALTERED:
+        return 0.0
+    return x.dominant if x.is_shifted_to_its_ends else 0.0
+
+
+def _autosomes_near(profile: Profile, segments: Segments, level: float, height: float) -> float:
+    """The share of their probes that lie at about this height."""
+    probes = profile.probes
+    sizes = segments.sizes * probes.autosomal[probes.chromosome_of(segments.bounds[:-1])]
+    return float(
+        sizes @ (np.abs(segments.levels - level - height) < SAME_COPIES) / max(sizes.sum(), 1)
+    )
 
 
 def _inferred_sex(

@@ -28,7 +28,7 @@ from cnseg.plugin.method import Method
 from cnseg.plugin.normalisation import Learned, Normaliser
 from cnseg.plugin.segmentation import Caller, Context, Merger, Segmenter
 
-DEFAULT_NORMALISERS = ("gc",)
+DEFAULT_NORMALISERS = ("gc", "weights")
 DEFAULT_SEGMENTER = "joint"
 DEFAULT_MERGER = "cluster"
 DEFAULT_ESTIMATORS = ("centre", "sex", "copies")

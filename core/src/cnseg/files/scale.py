@@ -13,6 +13,9 @@ MAX_LOG2 = 50.0
 """Beyond this a value is a code for missing, such as −99, or no ratio at all."""
 LEAST_RATIO = 2.0**-6
 """Stands in for a ratio of zero, so that a homozygous deletion is not masked."""
+NO_READS = -1022
+"""QDNAseq's log2 of a usable bin that has no reads, before any centring."""
+_WIDEST_CENTRING = 10
 NO_RATIO = -1
 """Among linear values, a code for missing, as in Control-FREEC's."""
 _LOG2_OF_BASE = {"log10": np.log2(10), "ln": np.log2(np.e)}
@@ -53,6 +56,9 @@ def in_log2(
         values = _converted(values, scale)
         if np.fmax.reduce(values) > MAX_LOG2 or np.fmin.reduce(values) < -MAX_LOG2:
             values = np.where(np.isinf(values), np.nan, values)
+            values = np.where(
+                np.abs(values - NO_READS) < _WIDEST_CENTRING, np.log2(LEAST_RATIO), values
+            )
             for row in np.flatnonzero(np.abs(values) > MAX_LOG2)[:1]:
                 place = f"{table.chromosomes[table.chromosome[row]]}:{table.start[row]}"
                 raise error(

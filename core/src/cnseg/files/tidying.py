@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cnseg.model.arrays import Floats, Indices, median, read_only
-from cnseg.model.chromosomes import bare_name, natural_order
+from cnseg.model.chromosomes import bare_name, in_genome_order
 from cnseg.model.errors import CnsegError
 from cnseg.model.samples import Probes, Sample, noise_sd, usable_probes
 from cnseg.tables.assembly import JOINED_FILES
@@ -138,7 +138,7 @@ def _probes(
 def _in_natural_order(chromosomes: tuple[str, ...]) -> tuple[list[str], NDArray[np.int32]]:
     """The chromosomes, one spelling of each, and each given name's index into them."""
     spelling = {bare_name(name): name for name in sorted(chromosomes)}
-    names = sorted(spelling.values(), key=lambda name: (natural_order(name), name))
+    names = in_genome_order(spelling.values())
     rank = {bare_name(name): i for i, name in enumerate(names)}
     return names, np.array([rank[bare_name(name)] for name in chromosomes], dtype=np.int32)
 

@@ -1,3 +1,3 @@
 """The records that every other layer shares: plain, immutable arrays."""
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"

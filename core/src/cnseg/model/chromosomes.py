@@ -1,10 +1,14 @@
 """What chromosome names mean: their order, their aliases, and which are X and Y."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import lru_cache
 
 _AFTER_THE_NUMBERS = {"X": 1, "Y": 2, "M": 3, "MT": 3}
+_ROLES = {"X": "X", "Y": "Y", "M": "M", "MT": "M", "MITO": "M"}
+_UNITS = ("", "I", "II", "III", "IV", "V", "VI", "VII", "VIII", "IX")
+_NUMERALS = {"X" * (number // 10) + _UNITS[number % 10]: number for number in range(1, 40)}
+_WORM_AUTOSOMES = 5
 _HUMAN_AUTOSOMES = 22
 _HUMAN_ACCESSION = re.compile(r"^NC_00000?([1-9]|1\d|2[0-4])\.\d+$")
 
@@ -20,6 +24,27 @@ def natural_order(chromosome: str) -> tuple[int, list[str]]:
     name = bare_name(chromosome)
     parts = [part.zfill(20) if part.isdecimal() else part for part in re.split(r"(\d+)", name)]
     return (0 if name[:1].isdecimal() else _AFTER_THE_NUMBERS.get(name, 4)), parts
+
+
+def roman_numerals(chromosomes: Iterable[str]) -> dict[str, int]:
+    """By bare name, in a genome that is numbered so. X is 10 in yeast, but not in a worm."""
+    found = {name: _NUMERALS[name] for name in map(bare_name, chromosomes) if name in _NUMERALS}
+    highest = max((number for name, number in found.items() if name != "X"), default=0)
+    return {
+        name: number for name, number in found.items() if name != "X" or highest > _WORM_AUTOSOMES
+    }
+
+
+def in_genome_order(chromosomes: Iterable[str]) -> list[str]:
+    numbers = roman_numerals(names := list(chromosomes))
+    return sorted(names, key=lambda n: (natural_order(str(numbers.get(bare_name(n), n))), n))
+
+
+@lru_cache(maxsize=64)
+def roles(standard: tuple[str, ...]) -> tuple[str, ...]:
+    """For each chromosome: X, Y, M for the mitochondrion, or nothing for an autosome."""
+    numbers = roman_numerals(standard)
+    return tuple("" if name in numbers else _ROLES.get(name, "") for name in standard)
 
 
 @lru_cache(maxsize=64)

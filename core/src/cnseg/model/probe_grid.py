@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from cnseg.model.arrays import Floats, Indices
-from cnseg.model.chromosomes import natural_order
+from cnseg.model.chromosomes import in_genome_order
 from cnseg.model.errors import CnsegError
 from cnseg.model.samples import Probes, Profile
 
@@ -33,7 +33,7 @@ class ProbeKeys:
 
     def probes(self, keys: Indices, ends: Indices) -> tuple[Probes, Indices]:
         """The probes of increasing `keys` in genome order, and each key's index among them."""
-        in_order = [self._codes[name] for name in sorted(self._codes, key=natural_order)]
+        in_order = [self._codes[name] for name in in_genome_order(self._codes)]
         codes, starts = np.divmod(keys, 2**_POSITION_BITS)
         order = np.argsort(in_order)[codes].argsort(kind="stable")
         offsets = np.append(0, np.bincount(codes)[in_order].cumsum())

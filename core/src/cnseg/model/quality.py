@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from cnseg.model.arrays import Columns, Floats, mad
+from cnseg.model.samples import spread_of_ties
 from cnseg.model.segments import Fit
 
 POOR_DLRS = 0.3
@@ -54,6 +55,8 @@ def dlrs(differences: Floats) -> float:
     """The derivative log ratio spread, from the differences between neighbouring probes."""
     if not len(differences):
         return np.nan
+    if (tied := spread_of_ties(differences)) is not None:
+        return tied / 2**0.5
     low, high = np.quantile(differences, (0.25, 0.75))
     return float(high - low) * _IQR_TO_SD / 2**0.5
 

@@ -8,11 +8,16 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from cnseg.model.arrays import Floats, Indices, Mask, mad, ones, read_only
-from cnseg.model.chromosomes import standard_names
+from cnseg.model.arrays import Floats, Indices, Mask, mad, median, ones, read_only
+from cnseg.model.chromosomes import roles, standard_names
 
 MIN_NOISE = 1e-6
 """The noise of constant data: small, but safe to divide by."""
+ROUNDING_NOISE, FEWEST_FLICKERS = 0.6, 5
+"""Coarse values stray by a whole step or not at all, so their noise is this share of it or more."""
+MOST_TIES = 0.1
+TIED_STRAY = 4.0
+"""Among tied values, a difference is cut off at this many typical ones."""
 
 Tracks = Mapping[str, NDArray[Any]]
 """By name, a further entry for each probe: floats with NaN for a gap, or text with ""."""
@@ -58,8 +63,8 @@ class Probes:
 
     @cached_property
     def autosomal(self) -> Mask:
-        """For each chromosome, whether it is neither X nor Y."""
-        return np.array([name not in ("X", "Y") for name in self.standard_names], dtype=bool)
+        """For each chromosome, whether it is none of X, Y and the mitochondrion."""
+        return np.array([not role for role in roles(self.standard_names)], dtype=bool)
 
     def chromosome_of(self, probes: Indices) -> Indices:
         """For each probe index, an index into `chromosomes`."""
@@ -157,12 +162,26 @@ class Profile(_Measurements):
 def noise_sd(values: Floats, weights: Floats | None = None) -> float:
     """The SD around a piecewise constant signal, which its steps barely affect. Always positive."""
     steps = values[1:] - values[:-1]
+    least = max(_rounding_step(steps) * ROUNDING_NOISE, MIN_NOISE)
     if weights is not None:
         steps *= np.sqrt(2 / (1 / weights[1:] + 1 / weights[:-1]))
-    spread = mad(steps)
-    if spread < MIN_NOISE and len(steps):  # heavy rounding makes most differences zero
-        spread = float(np.sqrt(np.mean(steps * steps)))
-    return max(spread / 2**0.5, MIN_NOISE)
+    return max((spread_of_ties(steps) or mad(steps)) / 2**0.5, least)
+
+
+def _rounding_step(steps: Floats) -> float:
+    """Of values so coarse that most are tied, and the others flicker; otherwise 0."""
+    if not 0 < (moves := np.count_nonzero(steps)) < len(steps) / 2:
+        return 0.0
+    flickers = np.count_nonzero(steps[1:] * steps[:-1] < 0)
+    return median(np.abs(steps[steps != 0])) if flickers > max(moves / 4, FEWEST_FLICKERS) else 0.0
+
+
+def spread_of_ties(steps: Floats) -> float | None:
+    """The SD of differences, if so many are zero, as after rounding, that quantiles mislead."""
+    if len(steps) - np.count_nonzero(steps) <= MOST_TIES * len(steps):
+        return None
+    limit = TIED_STRAY * median(np.abs(steps[steps != 0]))
+    return float(np.sqrt(np.mean(np.minimum(steps * steps, limit * limit))))
 
 
 @dataclass(frozen=True, eq=False, repr=False)

@@ -3,6 +3,7 @@
 import numpy as np
 
 from cnseg.model.arrays import Floats
+from cnseg.model.chromosomes import roles
 from cnseg.model.samples import Probes, Profile
 from cnseg.model.segments import Baseline, Segments
 
@@ -11,8 +12,8 @@ _Y_COPIES = {"female": 0.0, "male": 1.0}
 
 
 def segments_on(probes: Probes, segments: Segments, name: str) -> slice | None:
-    """The segments of X or Y, on all its arms."""
-    names = probes.standard_names
+    """The segments of X, Y or M, on all its arms."""
+    names = roles(probes.standard_names)
     if name not in names:
         return None
     first = names.index(name)
@@ -29,4 +30,6 @@ def normal_copies(profile: Profile, segments: Segments, baseline: Baseline) -> F
         copies[x] = np.where(shifted.any() & ~shifted, 2, X_COPIES.get(baseline.sex, 2))
     if y := segments_on(profile.probes, segments, "Y"):
         copies[y] = _Y_COPIES.get(baseline.sex, np.nan)
+    if mitochondrion := segments_on(profile.probes, segments, "M"):
+        copies[mitochondrion] = np.nan
     return copies

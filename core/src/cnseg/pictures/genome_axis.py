@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from cnseg.model.arrays import Indices
-from cnseg.model.chromosomes import bare_name, human_names, natural_order
+from cnseg.model.chromosomes import bare_name, human_names, in_genome_order
 from cnseg.model.errors import CnsegError, suggestion
 from cnseg.model.samples import Probes
 
@@ -46,7 +46,7 @@ class GenomeAxis:
         for region in regions:
             start, end = spans.get(region.chromosome, (region.start, region.end))
             spans[region.chromosome] = min(start, region.start), max(end, region.end)
-        return cls(tuple(Region(name, *spans[name]) for name in sorted(spans, key=natural_order)))
+        return cls(tuple(Region(name, *spans[name]) for name in in_genome_order(spans)))
 
     @classmethod
     def of(cls, *probe_sets: Probes) -> "GenomeAxis":

@@ -12,7 +12,8 @@ from pydantic import BeforeValidator, Field
 from cnseg.engine.arms import Arms
 from cnseg.engine.call_filter import Filter
 from cnseg.engine.job import RunOptions
-from cnseg.engine.pipeline import DEFAULT_CALLER, DEFAULT_SEGMENTER, Pipeline
+from cnseg.engine.pipeline import DEFAULT_CALLER, DEFAULT_NORMALISERS, DEFAULT_SEGMENTER, Pipeline
+from cnseg.engine.registry import parse_spec
 from cnseg.engine.workers import SharingContext
 from cnseg.files.cytobands import read_q_starts
 from cnseg.files.inputs import cohort_of, read_samples
@@ -43,7 +44,7 @@ class PipelineOptions(SampleFacts, RunOptions):
     call: str = DEFAULT_CALLER
     """The caller."""
     normalise: Annotated[list[str], OneOrMore] = Field([])
-    """A normaliser to run after gc; may be repeated. none leaves out those that are not named."""
+    """A normaliser to run after gc and weights; may be repeated. none leaves out those two."""
     normals: Annotated[list[UserPath], OneOrMore] = Field([])
     """Files or a folder of normals for a normaliser to learn from, or what it learned before."""
     estimate: Annotated[list[str], OneOrMore] = Field([])
@@ -92,7 +93,15 @@ class PipelineOptions(SampleFacts, RunOptions):
         keys = ("method", "merge", "call", "normalise", "estimate")
         methods = {key: (objects or {}).get(key, getattr(self, key)) for key in keys}
         if not self.gc_correction:
-            methods["normalise"] = ["none", *methods["normalise"]]
+            others = (
+                [] if "none" in self.normalise else [n for n in DEFAULT_NORMALISERS if n != "gc"]
+            )
+            named = {parse_spec(spec)[0] for spec in self.normalise}
+            methods["normalise"] = [
+                "none",
+                *(n for n in others if n not in named),
+                *methods["normalise"],
+            ]
         saved = [path for path in self._normal_files if path.suffix == LEARNED_SUFFIX]
         pipeline = Pipeline.build(
             **methods,

@@ -56,7 +56,7 @@ class Result:
     @cached_property
     def qc(self) -> "pd.DataFrame":
         """The table of `qc.tsv`."""
-        return self._frame(qc_columns(self._qc_rows))
+        return self._frame(qc_columns(self.qc_rows))
 
     @cached_property
     def names(self) -> list[str]:
@@ -74,7 +74,7 @@ class Result:
         )
 
     @cached_property
-    def _qc_rows(self) -> Sequence[Mapping[str, Any]]:
+    def qc_rows(self) -> Sequence[Mapping[str, Any]]:
         return getattr(self.fits, "qc", None) or list(map(qc_row, self.fits))
 
     def _frame(self, columns: Columns) -> "pd.DataFrame":
@@ -116,7 +116,7 @@ class Result:
         from cnseg.segmenting.segment_page import notebook_html
 
         picture = self.plot(view="profile" if len(self.fits) == 1 else "frequency")
-        return notebook_html(self._qc_rows, self.config, picture)
+        return notebook_html(self.qc_rows, self.config, picture)
 
     def __repr__(self) -> str:
         return f"<Result: {len(self.fits)} samples by {self.config.get('method')}>"

@@ -17,6 +17,7 @@ from cnseg.model.samples import Cohort, Sample
 from cnseg.model.segments import Fit
 from cnseg.model.settings import UserPath
 from cnseg.plugin.segmentation import Caller, Merger, Segmenter
+from cnseg.segmenting.findings import findings
 from cnseg.segmenting.origins import Computed, record_methods
 from cnseg.segmenting.pipeline_options import PipelineOptions
 from cnseg.segmenting.result import Result, finish, segment_folder
@@ -75,6 +76,8 @@ class SegmentJob(ReadOptions, PipelineOptions, Job):
             result = finish(folder)
         count = len(result.fits)
         display.say(f"Segmented {count} sample{'s' * (count != 1)} into {self.output}")
+        for line in findings(result.qc_rows):
+            display.say(line)
         if batch.failures:
             raise batch.error("the other results are kept, but")
         return result

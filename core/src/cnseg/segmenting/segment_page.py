@@ -12,6 +12,7 @@ from cnseg.pictures.overview import DETAILS, Overview, Strip
 from cnseg.pictures.packing import packed, packed_positions, packed_ratios
 from cnseg.pictures.page import render, write_page
 from cnseg.pictures.thinning import FOCAL_PROBES, shown_probes, value_range
+from cnseg.segmenting.findings import findings
 
 PAGE_PROBES = 2_000_000
 """What the samples share. A probe takes three to five bytes of the page."""
@@ -65,6 +66,7 @@ def write_segment_report(
         "segmenting/segment_page.html",
         title="Copy-number report",
         facts=headline(qc, config),
+        findings=findings(qc),
         qc=qc_columns(qc),
         config=config,
         missing=[failure.get("sample") or Path(failure["file"]).name for failure in failures],

@@ -16,7 +16,7 @@ STEP_IN_NOISE, STEP_IN_WAVES, WAVE_CREST = 0.5, 6.0, 0.17
 """Levels lie at least this many SDs of the noise apart, and of the wave, up to `WAVE_CREST`."""
 FIRST_POWER = 8
 FIRST_WAVE_SHARE, FIRST_WAVE_MEMORY = 0.1, 0.9
-ROUNDS = 4
+ROUNDS = 5
 
 # Shared levels
 IN_USE = 0.3
@@ -32,8 +32,6 @@ EVENT_EVIDENCE = 50.0
 SHORTEST_EVENT = 15.0
 """Before it is seen, an event is expected to be long enough to notice: its squared z-score is
 `EVENT_EVIDENCE`, or it has `SHORTEST_EVENT` probes."""
-MOST_EXITS_SEEN = 25.0
-"""More do not raise a level's rate, or a chain that flickers would pass for odd noise."""
 SCALE_PROBES = 100.0
 """The prior's worth, in probes, for the noise at a level."""
 FAR_LEVEL, FAR_SCATTER = 1.0, 0.2
@@ -78,8 +76,8 @@ REACH = 25.0
 """A step of d noise SDs is looked for within REACH/d² probes, twice its 95% interval."""
 COVERAGE = 0.98
 """The share of a breakpoint's probability that its interval holds."""
-LIKELY, SURE = 0.5, 0.8
-"""A step is kept if a jump near it is LIKELY, or if the levels at its sides are SURE to differ."""
+LIKELY = 0.5
+"""A step is kept if a jump near it is this likely."""
 LOOKED_BACK = 4
 """A new candidate can change the support of only so many before it."""
 
@@ -92,6 +90,7 @@ STRAY_SDS = 3.0
 ROUGHNESS_PROBES = 30.0
 """The prior's worth, in probes, for a segment's own noise."""
 BLOCK_SDS, FEWEST_BLOCKS, ENOUGH_BLOCKS = 2.5, 8, 50_000
+LEAST_VARIANCE = 0.7
 USUAL_CORRELATION = 0.05
 """Of real arrays' residuals at lags 1 to 4."""
 GAUSSIAN_TAILS, USUAL_TAILS = 0.003, 0.012
@@ -102,12 +101,14 @@ SURE_ENOUGH = 0.2
 """A probability this near 0 or 1 counts as certain."""
 CHAIN_Z, SPLIT_Z, SEARCH_COST = 2.8, 3.7, 4.0
 NARROWEST_SPLIT = 3
+FAINTEST_LOSS = 0.1
+"""As a share of the ratio."""
 DOUBTED_STEP, DOUBTED_LENGTH, DOUBTED_SPLIT, DOUBTED_SHOULDER = 0.4, 0.28, 2.1, 2.3
 SHOULDER_SHARE = 0.65
 """A step is a shoulder beside one the same way that is at least this share of its size."""
 UNEVEN_RESPONSE = 0.08
 """The SD of a level, as a share of its distance from the commonest."""
-NEGLIGIBLE_SCORE = 12.0
+LEAST_REACH = 12
 OWN_LEVEL_Z = 3.0
 
 # Lone probes. Densities are for one probe and one unit of log2.

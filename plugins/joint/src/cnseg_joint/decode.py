@@ -92,12 +92,6 @@ def _doubtful(
             both = support + _support(posterior, starts, states, s - 1, chain, sd)
             if starts[s] - starts[s - 1] < 2 * _reach(states, s, chain, sd) and both - 1 < least:
                 weakest, least = s - (2 * support > both), both - 1
-        if 0 <= support < least:
-            # In a strong wave a step may be sure, and yet have no sure place.
-            before, after = (starts[s - 1] + starts[s]) // 2, (starts[s] + starts[s + 1]) // 2
-            step = chain[m.LEVEL, states[s]] - chain[m.LEVEL, states[s - 1]]
-            if (posterior.mean[after] - posterior.mean[before]) / step > constants.SURE:
-                continue
         if support < least:
             weakest, least = s, support
     return weakest

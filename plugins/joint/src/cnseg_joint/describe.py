@@ -53,7 +53,7 @@ def certainties(
         if kinds[k] == END:
             continue
         if kinds[k] != CHAIN:
-            _, low, high, chances[k] = locate_step(sums, noise, first, stop)
+            _, low, high, chances[k] = locate_step(sums, noise, first, cut, stop)
             intervals[k, 0], intervals[k, 1] = min(low, cut), max(high, cut)
         excess = (
             step_z(sums, noise, first, cut, stop) ** 2

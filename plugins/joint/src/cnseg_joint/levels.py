@@ -49,7 +49,7 @@ def update_levels(
             else 0.0
         )
         exits = min(
-            (min(seen[m.EXITS, k], constants.MOST_EXITS_SEEN) + 1) / (held + length),
+            (seen[m.EXITS, k] + 1) / (held + length),
             constants.MOST_EXITS,
         )
         gap = (levels[order[min(lane + 1, lanes.WIDTH - 1)]] - levels[order[max(lane - 1, 0)]]) / 2

@@ -17,7 +17,7 @@ from cnseg_joint import constants
 from cnseg_joint.decode import locate
 from cnseg_joint.scales import Noise, Sums, inflation_at, mean_of, variance_of_mean
 
-# Where a bound comes from. One of the chain's is MOVABLE once a neighbour of it has gone.
+# Where a bound comes from. MOVABLE ones have the chain's backing, but not its place.
 END, CHAIN, MOVABLE, SPLIT = range(4)
 
 
@@ -64,16 +64,32 @@ def _split(
             continue
         start = first if start < constants.NARROWEST_SPLIT else first + start
         end = stop if size - end < constants.NARROWEST_SPLIT else first + end
+        kind = MOVABLE if _is_second_hit(sums, noise, first, start, end, stop) else SPLIT
         for a, b in ((first, start), (start, end), (end, stop)):
             if 0 < b - a < size:
                 pending.append((a, b, depth + 1))
                 if a > first:
-                    kind_at[a], count = SPLIT, count + 1
+                    kind_at[a], count = kind, count + 1
     bounds, kinds, count = np.empty(count, np.int64), np.empty(count, np.int64), 0
     for i in range(len(kind_at)):
         if kind_at[i] >= 0:
             bounds[count], kinds[count], count = i, kind_at[i], count + 1
     return bounds, kinds
+
+
+@inline
+def _is_second_hit(sums: Sums, noise: Noise, first: int, start: int, end: int, stop: int) -> bool:
+    """Whether an interval inside a loss lies where the loss of the other copy too would put it.
+
+    That level is expected even if no other segment has it, so it counts as a shared one.
+    """
+    lost = 1 - 2 ** (mean_of(sums, first, stop) - noise.centre)
+    if not (
+        first < start and end < stop <= noise.autosomes and constants.FAINTEST_LOSS < lost < 0.5
+    ):
+        return False
+    miss = mean_of(sums, start, end) - noise.centre - math.log2(1 - 2 * lost)
+    return miss**2 < constants.OWN_LEVEL_Z**2 * variance_of_mean(sums, noise, start, end)
 
 
 @inline
@@ -155,27 +171,31 @@ def _place_all(sums: Sums, noise: Noise, bounds: Indices, kinds: Indices) -> Non
     for k in range(1, len(bounds) - 1):
         if kinds[k] == CHAIN and SPLIT in (kinds[k - 1], kinds[k + 1]):
             kinds[k] = MOVABLE
-        if kinds[k] > CHAIN and bounds[k + 1] - bounds[k - 1] > 2 * constants.MIN_PROBES:
-            bounds[k] = locate_step(sums, noise, bounds[k - 1], bounds[k + 1])[0]
+        if kinds[k] > CHAIN:
+            bounds[k] = locate_step(sums, noise, bounds[k - 1], bounds[k], bounds[k + 1])[0]
 
 
 @inline
-def locate_step(sums: Sums, noise: Noise, first: int, stop: int) -> tuple[int, int, int, float]:
-    """As `locate`, for the one step between `first` and `stop`."""
-    size, edge = stop - first, min(constants.MIN_PROBES, (stop - first) // 2)
-    scores, best = np.full(size, -np.inf), -np.inf
-    for i in range(edge, size - edge + 1):
-        left = sums.weights[first + i] - sums.weights[first]
-        right = sums.weights[stop] - sums.weights[first + i]
-        step = mean_of(sums, first, first + i) - mean_of(sums, first + i, stop)
+def locate_step(
+    sums: Sums, noise: Noise, first: int, cut: int, stop: int
+) -> tuple[int, int, int, float]:
+    """As `locate`, for the step near `cut`. Further off, a wave might offer a better one."""
+    step = mean_of(sums, cut, stop) - mean_of(sums, first, cut)
+    reach = constants.LEAST_REACH + int(min(constants.REACH * noise.variance / (step * step), stop))
+    low = max(cut - reach, min(first + constants.MIN_PROBES, cut))
+    size = min(cut + reach, max(stop - constants.MIN_PROBES, cut)) + 1 - low
+    scores, best = np.empty(size), -np.inf
+    for i in range(size):
+        left = sums.weights[low + i] - sums.weights[first]
+        right = sums.weights[stop] - sums.weights[low + i]
+        step = mean_of(sums, first, low + i) - mean_of(sums, low + i, stop)
         scores[i] = step * step * left * right / (left + right) / (2 * noise.variance)
         best = max(best, scores[i])
-    chances, low, high, total = np.zeros(size, np.float32), size, 0, 0.0
+    chances, total = np.empty(size, np.float32), 0.0
     for i in range(size):
-        if scores[i] > best - constants.NEGLIGIBLE_SCORE:
-            chances[i] = math.exp(scores[i] - best)
-            low, high, total = min(low, i), i, total + chances[i]
-    for i in range(low, high + 1):
+        chances[i] = math.exp(scores[i] - best)
+        total += chances[i]
+    for i in range(size):
         chances[i] /= total
-    place, low, high, held = locate(chances, low, high, low, high)
-    return first + place, first + low, first + high, held
+    place, earliest, latest, held = locate(chances, 0, size - 1, 0, size - 1)
+    return low + place, low + earliest, low + latest, held

@@ -28,6 +28,9 @@ class Noise(NamedTuple):
     doubt: float
     """From 0, for noise that is independent and Gaussian, to 1."""
     centre: float
+    """The commonest level."""
+    autosomes: int
+    """How many probes come before X."""
 
 
 @kernel
@@ -114,15 +117,17 @@ def block_variances(sums: Sums, bounds: Indices, sd: float, octaves: int) -> tup
         elif octave:
             inflation[octave] = max(known, total / pairs / variance / (1 + math.sqrt(3 / pairs)))
         else:
-            variance = max(total / pairs, variance / 4)  # rounded values would collapse it
+            variance = max(
+                total / pairs, constants.LEAST_VARIANCE * variance
+            )  # rounded values would collapse it
     return variance, inflation
 
 
 @kernel
-def doubt_of(
+def misfit(
     values: Floats, weights: Floats, sums: Sums, bounds: Indices, sd: float, variance: float
-) -> float:
-    """`Noise.doubt`, from the odds that residuals are correlated, and that they have long tails."""
+) -> tuple[float, float]:
+    """The log odds that the residuals are correlated, and that they have long tails."""
     products, pairs, far = 0.0, 1, 0
     for s in range(len(bounds) - 1):
         first, stop = bounds[s], bounds[s + 1]
@@ -141,7 +146,7 @@ def doubt_of(
                 products + variance * (1 - lag / (stop - first)),
             )
     z = min(max(products / variance / math.sqrt(pairs), -6.0), 6.0)
-    rate = 1 / (constants.USUAL_CORRELATION * math.sqrt(pairs))  # of an exponential prior on z
+    rate = min(1 / (constants.USUAL_CORRELATION * math.sqrt(pairs)), 10.0)  # of a prior on z
     odds = (
         rate
         * math.sqrt(math.pi / 2)
@@ -151,7 +156,11 @@ def doubt_of(
     tails = far * math.log(constants.USUAL_TAILS / constants.GAUSSIAN_TAILS) - len(values) * (
         constants.USUAL_TAILS - constants.GAUSSIAN_TAILS
     )
-    odds *= math.exp(min(max(tails, constants.LEAST_TAIL_EVIDENCE), constants.MOST_TAIL_EVIDENCE))
-    return min(
-        max((odds / (1 + odds) - constants.SURE_ENOUGH) / (1 - 2 * constants.SURE_ENOUGH), 0.0), 1.0
+    return math.log(odds), min(
+        max(tails, constants.LEAST_TAIL_EVIDENCE), constants.MOST_TAIL_EVIDENCE
     )
+
+
+def doubt_of(log_odds: float) -> float:
+    chance, sure = 1 / (1 + math.exp(-log_odds)), constants.SURE_ENOUGH
+    return min(max((chance - sure) / (1 - 2 * sure), 0.0), 1.0)

@@ -14,7 +14,7 @@ from cnseg_joint.lone import believed_probes
 from cnseg_joint.model import LEVEL, START, Model, Posterior
 from cnseg_joint.pairs import admit_extreme_pairs
 from cnseg_joint.revise import CHAIN, END, revise
-from cnseg_joint.scales import OCTAVES, Noise, block_variances, doubt_of, robust_sums
+from cnseg_joint.scales import OCTAVES, Noise, block_variances, doubt_of, misfit, robust_sums
 
 
 class Proposal:
@@ -33,11 +33,15 @@ class Proposal:
         fitted = self.levels.repeat(self.bounds[1:] - self.bounds[:-1])
         self.sums = robust_sums(profile.values, weights, fitted, offsets, sd)
         variance, self.inflation = block_variances(self.sums, self.bounds, sd, OCTAVES)
-        ideal = Noise(
-            variance, np.ones(OCTAVES), 0.0, float(model.chain[LEVEL, model.chain[START].argmax()])
-        )
+        centre = float(model.chain[LEVEL, model.chain[START].argmax()])
+        autosomes = int(offsets[np.append(profile.probes.autosomal, False).argmin()])
+        ideal = Noise(variance, np.ones(OCTAVES), 0.0, centre, autosomes)
         self.revised = revise(self.sums, ideal, self.bounds, self.kinds, rigour)
-        doubt = doubt_of(profile.values, weights, self.sums, self.revised[0], sd, variance)
+        measured = profile.values, weights, self.sums
+        correlation, tails = misfit(*measured, self.revised[0], sd, variance)
+        if tails > 0:  # such noise may have been cut so finely that no correlation is left
+            correlation = max(correlation, misfit(*measured, self.bounds, sd, variance)[0])
+        doubt = doubt_of(correlation + tails)
         self.noise = ideal._replace(doubt=doubt)
 
 
@@ -70,6 +74,10 @@ def segment(profile: Profile, context: Context, odds: float, min_step: float) ->
         (levels != shared) | ~(is_chains[:-1] & is_chains[1:]) | (np.diff(source) != 1)
     ):
         smoothed[bounds[s] : bounds[s + 1]] = levels[s]
+    # A level that several share moves to their mean, now that others have left it.
+    homes = np.sort(levels).searchsorted(levels)
+    totals, weights = (np.bincount(homes, np.diff(part[bounds]))[homes] for part in sums[:2])
+    levels = totals / weights
     for probe in believed_probes(profile, bounds, levels, genome.sd).tolist():
         for cut in {probe, probe + 1} - set(bounds.tolist()):
             at = bounds.searchsorted(cut)

@@ -14,7 +14,7 @@ from cnseg.files.exporters.band_names import BandNames
 from cnseg.files.exporters.coordinates import export_columns, merged_columns, total_copies
 from cnseg.files.exporters.gene_files import read_genes
 from cnseg.files.exporters.rows import Row, rows_of, write_lines
-from cnseg.model.chromosomes import natural_order
+from cnseg.model.chromosomes import in_genome_order
 from cnseg.model.facts import folded
 from cnseg.plugin import CnsegError, Exporter, Fit, Output, UserPath, write_table
 
@@ -56,7 +56,7 @@ class BedExporter(Exporter):
                 by_chromosome.setdefault(row[0], []).append(row)
         rows = (
             row
-            for name in sorted(by_chromosome, key=natural_order)
+            for name in in_genome_order(by_chromosome)
             for row in sorted(by_chromosome[name], key=lambda row: (row[1], row[2]))
         )
         write_lines(output.file(), rows)

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 
 import numpy as np
 
-from cnseg.model.chromosomes import bare_name, human_names, natural_order
+from cnseg.model.chromosomes import bare_name, human_names, in_genome_order
 from cnseg.model.segment_table import half_open
 from cnseg.plugin import CnsegError, Columns, Fit, Floats, normal_copies, segment_columns
 
@@ -70,6 +70,6 @@ def human_columns(fits: Iterable[Fit], tool: str) -> Iterator[tuple[Fit, Columns
         columns["chromosome"] = np.array(list(map(bare_name, columns["chromosome"])), dtype=object)
         yield fit, {key: column[known] for key, column in columns.items()}
     if left_out:
-        names = sorted(left_out, key=natural_order)
+        names = in_genome_order(left_out)
         shown = ", ".join(names[:10]) + (f" and {len(names) - 10} more" if names[10:] else "")
         logger.warning("%s takes only chromosomes 1 to 22, X and Y; left out: %s", tool, shown)

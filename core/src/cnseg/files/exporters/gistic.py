@@ -9,7 +9,7 @@ import numpy as np
 
 from cnseg.files.exporters.coordinates import HUMAN, human_columns
 from cnseg.files.exporters.rows import Row, write_lines
-from cnseg.model.chromosomes import human_names, natural_order
+from cnseg.model.chromosomes import human_names, in_genome_order
 from cnseg.model.segment_table import SEG_HEADER
 from cnseg.plugin import Columns, Exporter, Fit, Indices, Output
 from cnseg.tables.writing import open_text
@@ -38,7 +38,7 @@ class GisticExporter(Exporter):
                     markers[name] = _with_positions(markers.get(name), probes.start[a:b])
             spelling = dict(zip(columns["standard"], columns["chromosome"], strict=True)) | spelling
             samples.append(columns)
-        markers = {name: markers[name] for name in sorted(markers, key=natural_order)}
+        markers = {name: markers[name] for name in in_genome_order(markers)}
 
         write_lines(output.file(), _segment_rows(samples, markers, spelling))
         with open_text(

@@ -12,7 +12,7 @@ import numpy as np
 from cnseg.files.exporters.coordinates import merged_columns, total_copies
 from cnseg.files.exporters.rows import Row, write_lines
 from cnseg.model import __version__
-from cnseg.model.chromosomes import natural_order
+from cnseg.model.chromosomes import in_genome_order
 from cnseg.plugin import CnsegError, Columns, Exporter, Fit, Indices, Output
 from cnseg.tables.writing import cell
 
@@ -62,7 +62,7 @@ class VcfExporter(Exporter):
                 contigs.setdefault(name, defaultdict(Record))
             _add_sample(contigs, fit, columns, len(samples))
             samples.append(fit.name)
-        contigs = {name: contigs[name] for name in sorted(contigs, key=natural_order)}
+        contigs = {name: contigs[name] for name in in_genome_order(contigs)}
         meta = [
             "##fileformat=VCFv4.4",
             f"##source=cnseg {__version__}",

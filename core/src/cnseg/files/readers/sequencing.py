@@ -8,8 +8,10 @@ from typing import ClassVar
 
 import numpy as np
 
+from cnseg.files.scale import LEAST_RATIO
+from cnseg.model.arrays import Mask, median
 from cnseg.plugin.reading import Reader
-from cnseg.tables.assembly import assemble, load, table_grid
+from cnseg.tables.assembly import Loaded, assemble, load, table_grid
 from cnseg.tables.column_roles import find_layout
 from cnseg.tables.probe_table import ProbeTable, ReadOptions
 from cnseg.tables.source import Source
@@ -17,13 +19,18 @@ from cnseg.tables.text import find_roles
 
 EMPTY_BIN = -15.0
 """Both tools give a bin without reads a stand-in near −20 or lower, which measures nothing."""
+WIDEST_TARGET, READ_LENGTH, FEWEST_BINS = 5000, 100, 20
+ENOUGH_READS = 20
+"""Where a typical bin of its size has this many, none at all is no chance."""
+WELL_COVERED = 0.7
+"""A bin with this share of the typical weight is one that the normals cover."""
 
 _CNVKIT_HEADER = re.compile(r"chromosome\W+start\W+end\W+gene\W.*\blog2\b")
 _READ_GROUP_SAMPLE = re.compile(r'^"?@RG\b.*?[\t,;|]"?SM:([^\t,;|"\r\n]+)')
 
 
 class CnvkitReader(Reader):
-    """CNVkit's .cnr: 0-based bins with weights, of which the empty ones are masked."""
+    """CNVkit's .cnr: 0-based bins with weights. An empty one is deleted or masked."""
 
     name: ClassVar[str] = "cnvkit"
 
@@ -41,10 +48,32 @@ class CnvkitReader(Reader):
         roles = {role: i for role, i in roles.items() if i not in layout.values}
         layout = replace(layout, roles=roles, zero_based=True, scale="log2", maybe_samples=[])
         columns = load(grid, layout)
-        no_reads = columns.get("depth", 1) == 0
         for i in layout.values:
-            columns[i] = np.where(no_reads | (columns[i] <= EMPTY_BIN), np.nan, columns[i])
+            empty = (columns.get("depth", 1) == 0) | (columns[i] <= EMPTY_BIN)
+            columns[i] = np.where(empty, np.nan, columns[i])
+            if empty.any() and {"depth", "weight", "end"} <= columns.keys():
+                columns[i][_deleted(empty, columns)] = np.log2(LEAST_RATIO)
         return assemble(grid, layout, columns)
+
+
+def _deleted(empty: Mask, columns: Loaded) -> Mask:
+    """The empty bins that should have had reads, and have a like neighbour to bear them out."""
+    start, weight, codes = columns["start"], columns["weight"], columns["chromosome"].codes
+    width = np.maximum(columns["end"] - start, 1)
+    expected = np.zeros(len(empty), dtype=bool)
+    for alike in (width < WIDEST_TARGET, width >= WIDEST_TARGET):  # each kind has its own depth
+        if (
+            covered := alike & ~empty & np.isfinite(columns["depth"] + weight)
+        ).sum() >= FEWEST_BINS:
+            reads = median(columns["depth"][covered]) * width / READ_LENGTH
+            expected |= (
+                alike & (reads >= ENOUGH_READS) & (weight >= WELL_COVERED * median(weight[covered]))
+            )
+    order = np.lexsort((start, codes))
+    sure, codes = (empty & expected)[order], codes[order]
+    pairs = sure[1:] & sure[:-1] & (codes[1:] == codes[:-1])
+    expected[order] = np.append(pairs, False) | np.append(False, pairs)
+    return expected
 
 
 class GatkReader(Reader):

@@ -73,7 +73,7 @@ DOUBLED = Genomes(
 
 
 class KaryotypesSuite(Suite):
-    """Whole tumour genomes, doubled or not, with subclones. The commonest copy number is zero."""
+    """Whole tumour genomes, doubled or not, with subclones. The median copy number is zero."""
 
     name: ClassVar[str] = "karyotypes"
     citation: ClassVar[str] = "Van Loo P et al. (2010). PNAS 107:16910-16915."
@@ -108,7 +108,7 @@ class KaryotypesSuite(Suite):
         starts = np.split(probes.start, probes.offsets[1:-1])
         held = [e[:-1].searchsorted(s) for (e, _), s in zip(karyotype, starts, strict=True)]
         clonal = np.concatenate([c[at] for (_, c), at in zip(karyotype, held, strict=True)])
-        usual = max(int(np.bincount(clonal.astype(np.int64)).argmax()), 1)
+        usual = max(round(float(np.median(clonal))), 1)
         parts = []
         for (_, copies), at in zip(karyotype, held, strict=True):
             is_subclonal, cells = (
