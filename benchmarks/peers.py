@@ -8,6 +8,7 @@ Needs Rscript with DNAcopy. Where skchange and hmmlearn are installed, they are 
 
 import argparse
 import tempfile
+from copy import copy
 from importlib.util import find_spec
 from itertools import pairwise
 from pathlib import Path
@@ -16,7 +17,7 @@ import numpy as np
 
 import cnseg
 from cnseg.engine.masking import to_profile
-from cnseg.engine.pipeline import Pipeline
+from cnseg.engine.pipeline import Pipeline, Stage
 from cnseg.engine.registry import installed
 from cnseg.plugin import Segmenter
 from timing import header, row, run, seconds, tumours, write_samples
@@ -84,8 +85,8 @@ def compare(path, methods, scratch):
         )
 
     pipeline = Pipeline.build("cbs", "mergelevels")
-    found = [(p := pipeline.prepare(sample), pipeline.segment(p)) for sample in cohort]
-    merging = seconds(lambda: [pipeline.merge(*pair) for pair in found])
+    drafts = [pipeline.through(Stage.SEGMENT, sample) for sample in cohort]
+    merging = seconds(lambda: [pipeline.run(copy(d), Stage.MERGE, Stage.MERGE) for d in drafts])
     row("mergelevels alone", "", "", round(1e3 * merging), round(theirs / merging))
     peers = ("fpop", "skchange", with_skchange, 5), ("hmm", "hmmlearn", with_hmmlearn, 0)
     for method, package, work, repeats in peers:

@@ -162,6 +162,14 @@ def test_x_is_weighed_against_the_samples_losses_and_its_y(levels, options, call
     assert (called(fit), fit.baseline.sex) == (calls, sex)
 
 
+@pytest.mark.parametrize(("losses", "x_call"), [(1, 0), (3, -1)])
+def test_several_short_losses_at_the_level_of_x_show_that_it_is_lost(losses, x_call):
+    partly_lost = [steps([-0.45, 0], [25, 75], seed=seed) for seed in range(losses)]
+    sample = sample_of(*partly_lost, *genome([0] * (22 - losses) + [-0.45]))
+    sample = replace(sample, probes=replace(sample.probes, chromosomes=(*FLAT, "X")))
+    assert cnseg.segment([sample]).fits[0].calls[-1] == x_call
+
+
 def test_roman_numerals_sort_as_numbers():
     table = pd.DataFrame({"chr": sorted(f"chr{name}" for name in ROMAN), "pos": 1, "s": 0.1})
     assert cnseg.read(table)[0].probes.chromosomes == tuple(f"chr{name}" for name in ROMAN)

@@ -172,8 +172,15 @@ def test_labels_count_changes_of_level_between_probes(tmp_path):
     ]
 
 
-def test_karyotypes_follow_a_table_and_put_the_median_copy_number_at_zero(tmp_path):
-    rows = [f"K,{c},999999999,2,2,0.5" for c in range(2, 23)]
+def test_a_karyotype_of_another_genome_is_refused(tmp_path):
+    (tmp_path / "k.csv").write_text("sample,chromosome,end,major,minor,purity\nK,2L,900,2,1,0.5")
+    with pytest.raises(cnseg.CnsegError, match=r"line 2.*none of the chromosomes 1 to 22"):
+        cnseg.simulate({"name": "karyotypes", "table": tmp_path / "k.csv"})
+
+
+@pytest.mark.parametrize("spelling", ["{}", "chr{}", "{}.0"])
+def test_karyotypes_follow_a_table_and_put_the_median_copy_number_at_zero(tmp_path, spelling):
+    rows = [f"K,{spelling.format(c)},999999999,2,2,0.5" for c in range(2, 23)]
     rows += ["K,1,100000000,2,0,0.5", "K,1,249000000,2,2,0.5"]
     (tmp_path / "k.csv").write_text("\n".join(["sample,chromosome,end,major,minor,purity", *rows]))
     suite = {"name": "karyotypes", "table": tmp_path / "k.csv", "subclones": 0}

@@ -36,6 +36,8 @@ ABSENT = -1.5
 """A Y this far below the baseline is not there."""
 SAME_COPIES, LIKE_A_LOSS, LIKE_A_GAIN = 0.1, 0.07, 0.22
 """X is lost or gained if such a share of the autosomes lies this near it. Tumours often lose X."""
+SEVERAL_LOSSES, LARGE_LOSS = 3, 0.003
+"""So many autosomes with such a share of the probes at one loss level show a tumour too."""
 UNALTERED = 0.95
 PSEUDOAUTOSOMAL_SHARE = 0.04
 PSEUDOAUTOSOMAL_LENGTH = 4_000_000
@@ -155,7 +157,7 @@ def _shift_of_x(
     x: _SexChromosome,
     y: _SexChromosome | None,
     facts: _Sexes,
-    autosomes_near: Callable[[float], float],
+    autosomes_near: Callable[[float], Floats],
 ) -> float:
     """How far from the baseline sex puts an unaltered X."""
     if (expected := _expected_shift(facts)) is not None:
@@ -176,21 +178,23 @@ def _shift_of_x(
     y_agrees = y_height <= -TELLING_SHIFT and (sex == "female" or y_height > ABSENT)
     if facts.sex or y_agrees:
         return x.dominant
-    if autosomes_near(x.dominant) >= (LIKE_A_LOSS if sex == "male" else LIKE_A_GAIN):
+    alike = autosomes_near(x.dominant)
+    if alike.sum() >= (LIKE_A_LOSS if sex == "male" else LIKE_A_GAIN):
+        return 0.0
+    if sex == "male" and np.count_nonzero(alike >= LARGE_LOSS) >= SEVERAL_LOSSES:
         return 0.0
     # Without a Y it is a male only in a tumour, which can have lost that.
-    if sex == "male" and y_height <= ABSENT and autosomes_near(0.0) > UNALTERED:
+    if sex == "male" and y_height <= ABSENT and autosomes_near(0.0).sum() > UNALTERED:
         return 0.0
     return x.dominant if x.is_shifted_to_its_ends else 0.0
 
 
-def _autosomes_near(profile: Profile, segments: Segments, level: float, height: float) -> float:
-    """The share of their probes that lie at about this height."""
-    probes = profile.probes
-    sizes = segments.sizes * probes.autosomal[probes.chromosome_of(segments.bounds[:-1])]
-    return float(
-        sizes @ (np.abs(segments.levels - level - height) < SAME_COPIES) / max(sizes.sum(), 1)
-    )
+def _autosomes_near(profile: Profile, segments: Segments, level: float, height: float) -> Floats:
+    """By chromosome, the share of all autosomal probes that lie there at about this height."""
+    chromosomes = profile.probes.chromosome_of(segments.bounds[:-1])
+    sizes = segments.sizes * profile.probes.autosomal[chromosomes]
+    near = np.abs(segments.levels - level - height) < SAME_COPIES
+    return np.bincount(chromosomes, sizes * near) / max(sizes.sum(), 1)
 
 
 def _inferred_sex(

@@ -1,6 +1,7 @@
 """What chromosome names mean: their order, their aliases, and which are X and Y."""
 
 import re
+import unicodedata
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
 
@@ -11,11 +12,19 @@ _NUMERALS = {"X" * (number // 10) + _UNITS[number % 10]: number for number in ra
 _WORM_AUTOSOMES = 5
 _HUMAN_AUTOSOMES = 22
 _HUMAN_ACCESSION = re.compile(r"^NC_00000?([1-9]|1\d|2[0-4])\.\d+$")
+_NUMBER_AS_FLOAT = re.compile(r"\d{1,3}\.0+|\d(\.\d{1,9})?[eE]\+0[01]")
 
 
+def plain_name(chromosome: str) -> str:
+    """Without what saving did to it: numbers with a gap among them get saved as 1.0."""
+    name = unicodedata.normalize("NFKC", chromosome)
+    return str(round(float(name))) if _NUMBER_AS_FLOAT.fullmatch(name) else name
+
+
+@lru_cache(maxsize=4096)
 def bare_name(chromosome: str) -> str:
     """The name without `chr`, case or leading zeros: equal for two spellings of one chromosome."""
-    name = re.sub(r"^CHR(OMOSOME|OM)?[_ ]?(?=.)", "", chromosome.strip().upper())
+    name = re.sub(r"^CHR(OMOSOME|OM)?[_ ]?(?=.)", "", plain_name(chromosome.strip()).upper())
     return name.lstrip("0") or "0" if name.isdecimal() else name
 
 
@@ -35,9 +44,15 @@ def roman_numerals(chromosomes: Iterable[str]) -> dict[str, int]:
     }
 
 
+def genome_order(chromosomes: Iterable[str]) -> dict[str, tuple[int, list[str]]]:
+    """For each name, the key that sorts it among the others."""
+    numbers = roman_numerals(names := set(chromosomes))
+    return {name: natural_order(str(numbers.get(bare_name(name), name))) for name in names}
+
+
 def in_genome_order(chromosomes: Iterable[str]) -> list[str]:
-    numbers = roman_numerals(names := list(chromosomes))
-    return sorted(names, key=lambda n: (natural_order(str(numbers.get(bare_name(n), n))), n))
+    order = genome_order(chromosomes)
+    return sorted(order, key=lambda name: (order[name], name))
 
 
 @lru_cache(maxsize=64)

@@ -21,11 +21,12 @@ def findings(qc: Sequence[Mapping[str, Any]]) -> list[str]:
     close = [
         r for r in qc if "other_centre" in r and r.get("baseline_probability", 1) < CLOSE_BASELINE
     ]
+    alone = " to that sample alone" if len(qc) > 1 else ""
     for row in sorted(close, key=lambda row: row["baseline_probability"])[:_NAMED]:
         lines.append(
             f"The baseline of '{row['sample']}' is a close call: {row['baseline']:z.2f}, with "
             f"probability {row['baseline_probability']:.2f}. For the other reading, give "
-            f"--centre {row['other_centre']:z.2f}"
+            f"--centre {row['other_centre']:z.2f}{alone}"
         )
     if len(close) > _NAMED:
         lines.append(f"{len(close) - _NAMED} more baselines are close; see other_centre in qc.tsv")

@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 
 from cnseg.model.arrays import Columns, Indices, Mask
+from cnseg.model.chromosomes import plain_name
 from cnseg.model.columns import gap_in
 from cnseg.model.errors import CnsegError
 from cnseg.model.facts import folded
@@ -35,7 +36,6 @@ Loaded = dict[str | int, Any]
 
 _KINDS = {"chromosome": Kind.LABEL, "sample": Kind.LABEL, "start": Kind.POSITION}
 _KINDS |= {"end": Kind.POSITION, "name": Kind.LABEL}
-_NUMBER_AS_FLOAT = re.compile(r"\d{1,3}\.0+|\d(\.\d{1,9})?[eE]\+0[01]")
 _THOUSANDS_OR_DECIMALS = re.compile(r"[1-9]\d{0,2}[.,]\d{3}")
 _THREE_DIGITS = re.compile(r"\d[.,]\d\dE\+\d\d")
 _LEAST_MIDPOINT = 10_000
@@ -190,9 +190,8 @@ def _respelled(grid: Grid, columns: Loaded) -> Labels:
 
 @lru_cache(maxsize=16)
 def _plain_names(chromosomes: tuple[str, ...], unplaced: tuple[str, ...]) -> list[str]:
-    """Empty for those that name no chromosome. Numbers with a gap among them get saved as 1.0."""
-    names = [unicodedata.normalize("NFKC", name) for name in chromosomes]
-    names = [str(round(float(n))) if _NUMBER_AS_FLOAT.fullmatch(n) else n for n in names]
+    """Empty for those that name no chromosome."""
+    names = map(plain_name, chromosomes)
     return ["" if is_missing(n) or n[0] == "#" or n in unplaced else n for n in names]
 
 

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from cnseg.files.exporters.regions import Regions
-from cnseg.model.chromosomes import natural_order
+from cnseg.model.chromosomes import genome_order
 from cnseg.plugin import Source, read_table
 from cnseg.tables.opening import sources
 from cnseg.tables.text import CHROMOSOME, END, MAX_POSITION, START, rows
@@ -39,7 +39,8 @@ def read_genes(path: Path) -> Regions:
     genes = _joined(_gtf_parts(source) if is_gtf else _bed_parts(path))
     if not genes:
         raise source.error("no row has a gene_id, as the rows of a GTF file do")
-    genes.sort(key=lambda gene: (natural_order(gene.chromosome), gene.start, gene.end, gene.name))
+    order = genome_order(gene.chromosome for gene in genes)
+    genes.sort(key=lambda gene: (order[gene.chromosome], gene.start, gene.end, gene.name))
     return Regions.of(path, ((g.name, g.chromosome, g.start, g.end) for g in genes))
 
 

@@ -12,7 +12,7 @@ from cnseg.files.exporters.coordinates import export_columns
 from cnseg.files.exporters.gene_files import read_genes
 from cnseg.files.exporters.regions import Regions
 from cnseg.files.exporters.rows import Row, rounded, rows_of, write_sheet
-from cnseg.model.chromosomes import natural_order
+from cnseg.model.chromosomes import genome_order
 from cnseg.plugin import Calls, Columns, Exporter, Fit, Indices, Output, UserPath
 
 MIN_COVERED = 0.2
@@ -94,7 +94,8 @@ def _arm_rows(fit: Fit, arms: Regions, share: float) -> Iterator[Row]:
     )
     covered = measured / (arms.end - arms.start + 1)
     chromosomes = dict(zip(arm.tolist(), columns["chromosome"][segment], strict=True))
-    for i in sorted(chromosomes, key=lambda i: (natural_order(chromosomes[i]), arms.name[i])):
+    order = genome_order(chromosomes.values())
+    for i in sorted(chromosomes, key=lambda i: (order[chromosomes[i]], arms.name[i])):
         call = "gain" if gained[i] >= share else "loss" if lost[i] >= share else "neutral"
         numbers = [rounded(column[i]) for column in (covered, gained, lost, log2)]
         shown = call if covered[i] >= MIN_COVERED else None

@@ -161,7 +161,11 @@ def read_karyotypes(path: Path) -> list[tuple[Karyotype, float]]:
         rows.setdefault(samples[row], {}).setdefault(chromosomes[row], []).append(row)
     tumours: list[tuple[Any, float]] = []
     for _, own in sorted(rows.items()):
-        found = (own.get(str(number + 1)) for number in range(len(MEGABASES)))
+        found = [own.get(str(number + 1)) for number in range(len(MEGABASES))]
+        if not any(found):
+            raise table.error(
+                next(iter(own.values()))[0], "this sample has none of the chromosomes 1 to 22"
+            )
         karyotype = [
             (1.0 * ends[at], copies[at]) if at else (np.ones(1), np.full(1, 2.0)) for at in found
         ]
