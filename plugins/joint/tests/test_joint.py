@@ -207,7 +207,7 @@ def test_a_lone_probe_is_believed_by_its_width_and_the_samples_strays(width, str
 def test_the_place_of_a_step_is_that_of_least_squares_and_its_sums_are_right(seed):
     values = steps([0, 0.8], [37, 23], seed=seed)
     weights = np.random.default_rng(seed).uniform(0.5, 2, 60)
-    sums = robust_sums(values, weights, values, np.array([0, 60]), 0.1)
+    sums = robust_sums(values, weights, np.arange(61), values, np.array([0, 60]), 0.1)
     np.testing.assert_allclose(sums.totals[1:], np.cumsum(values * weights))
     noise = Noise(0.01, np.ones(OCTAVES), 0.0, 0.0, 60)
     bounds, _ = revise(sums, noise, np.array([0, 20, 60]), np.array([END, CHAIN, END]), 1.0)
@@ -217,6 +217,15 @@ def test_the_place_of_a_step_is_that_of_least_squares_and_its_sums_are_right(see
         return sum(w @ (v - np.average(v, weights=w)) ** 2 for v, w in parts)
 
     assert bounds.tolist() == [0, min(range(1, 60), key=squares), 60]
+
+
+def test_levels_at_the_tips_of_long_chromosomes_are_found():
+    """The first rounds of a large genome see only the middles."""
+    levels = [-0.6, 0.35, 0.9, 2.5]
+    chromosomes = [steps([level, 0], [40, 25_000], seed=i) for i, level in enumerate(levels)]
+    found = fit_of("joint", *chromosomes).segments
+    np.testing.assert_allclose(found.sizes[::2], 40, atol=2)
+    np.testing.assert_allclose(found.levels[::2], levels, atol=0.06)
 
 
 def test_labelled_profiles(shared):

@@ -16,7 +16,9 @@ STEP_IN_NOISE, STEP_IN_WAVES, WAVE_CREST = 0.5, 6.0, 0.17
 """Levels lie at least this many SDs of the noise apart, and of the wave, up to `WAVE_CREST`."""
 FIRST_POWER = 8
 FIRST_WAVE_SHARE, FIRST_WAVE_MEMORY = 0.1, 0.9
-ROUNDS = 5
+ROUNDS, GLANCES = 5, 2
+GLANCE_SHARE, LEAST_GLANCE = 0.25, 30_000
+"""The first `GLANCES` rounds are rough anyway, and see only this share, or so many probes."""
 
 # Shared levels
 IN_USE = 0.3

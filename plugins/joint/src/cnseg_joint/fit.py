@@ -15,8 +15,8 @@ def learn(genome: Genome, min_step: float, waves: bool) -> Model:
     chain, noise, seen = _first_guess(genome, constants.FIRST_WAVE_SHARE * waves)
     model = Model(_next_chain(genome, chain, seen, noise, min_step), noise, constants.FIRST_POWER)
     least_white = constants.LEAST_WHITE * noise[:, m.WHITE]
-    for _ in range(constants.ROUNDS):
-        _, evidence = genome.smooth(model)
+    for done in range(constants.ROUNDS):
+        _, evidence = genome.smooth(model, glance=done < constants.GLANCES)
         power, factor = fit_tails(evidence.surprises, genome.sd)
         noise[:, m.WHITE] = np.maximum(factor * noise[:, m.WHITE], least_white)
         if waves:

@@ -26,8 +26,12 @@ class Genome:
         self._batches = [
             np.array([*g]) for _, g in groupby(windows, lambda w: w[3] // constants.WINDOW)
         ]
+        share = max(constants.GLANCE_SHARE, constants.LEAST_GLANCE / len(profile))
+        self._glances = [_middles(b, share) if share < 1 else b for b in self._batches]
 
-    def smooth(self, model: Model, posterior: Posterior = _NO_POSTERIOR) -> tuple[float, Evidence]:
+    def smooth(
+        self, model: Model, posterior: Posterior = _NO_POSTERIOR, glance: bool = False
+    ) -> tuple[float, Evidence]:
         """One pass: the log-likelihood, and the evidence for the next model."""
         values, weights = self.profile.values, self.weights
 
@@ -35,7 +39,7 @@ class Genome:
             evidence = Evidence.empty(len(windows))
             return smooth_windows(values, weights, windows, model, evidence, posterior), evidence
 
-        parts = self._context.map(smooth, self._batches, len(values))
+        parts = self._context.map(smooth, self._glances if glance else self._batches, len(values))
         if len(parts) == 1:
             return parts[0]
         log_likelihoods, evidence = zip(*parts, strict=True)
@@ -61,6 +65,12 @@ def _windows(chromosome: int, low: int, high: int) -> list[tuple[int, int, int, 
             )
         )
     return windows
+
+
+def _middles(windows: Indices, share: float) -> Indices:
+    chromosomes, _, _, first, last = windows.T
+    skipped = ((1 - share) * (last - first) / 2).astype(np.int64)
+    return np.column_stack((chromosomes, *2 * (first + skipped, last - skipped)))
 
 
 @kernel

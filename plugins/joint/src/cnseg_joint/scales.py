@@ -35,40 +35,32 @@ class Noise(NamedTuple):
 
 @kernel
 def robust_sums(
-    values: Floats, weights: Floats, fitted: Floats, offsets: Indices, sd: float
+    values: Floats, weights: Floats, bounds: Indices, levels: Floats, offsets: Indices, sd: float
 ) -> Sums:
-    """A value is pulled in only if it is far both from the chain's fit and from its neighbours."""
     count = len(values)
-    totals, masses, steps, near = (
-        np.zeros(count + 1),
-        np.zeros(count + 1),
-        np.zeros(count),
-        np.empty(5),
-    )
-    before = 0.0
-    for chromosome in range(len(offsets) - 1):
-        low, high = offsets[chromosome], offsets[chromosome + 1]
-        for i in range(low, high):
+    totals, masses, steps = np.empty(count + 1), np.empty(count + 1), np.empty(count)
+    total = mass = roughness = totals[0] = masses[0] = 0.0
+    before, weight_before, chromosome = values[0], 0.0, 0
+    for s in range(len(levels)):
+        chromosome += bounds[s] == offsets[chromosome + 1]
+        low, high, level = offsets[chromosome], offsets[chromosome + 1], levels[s]
+        for i in range(bounds[s], bounds[s + 1]):
             value, weight = values[i], weights[i]
-            if (value - fitted[i]) ** 2 * weight > (constants.STRAY_SDS * sd) ** 2:
-                first, last, limit = (
-                    max(i - 2, low),
-                    min(i + 3, high),
-                    constants.STRAY_SDS * sd / math.sqrt(weight),
-                )
-                for j in range(first, last):
-                    near[j - first] = values[j]
-                local = median_in_place(near[: last - first])
-                value = min(
-                    max(value, min(local, fitted[i]) - limit), max(local, fitted[i]) + limit
-                )
-            totals[i + 1], masses[i + 1] = totals[i] + weight * value, masses[i] + weight
-            if i:
-                steps[i] = steps[i - 1] + (value - before) ** 2 * weight * weights[i - 1] / (
-                    weight + weights[i - 1]
-                )
-            before = value
+            if (value - level) ** 2 * weight > (constants.STRAY_SDS * sd) ** 2:
+                near = values[max(i - 2, low) : min(i + 3, high)]
+                value = _pulled_in(value, level, near, constants.STRAY_SDS * sd / math.sqrt(weight))
+            total, mass = total + weight * value, mass + weight
+            roughness += (value - before) ** 2 * weight * weight_before / (weight + weight_before)
+            totals[i + 1], masses[i + 1], steps[i] = total, mass, roughness
+            before, weight_before = value, weight
     return Sums(totals, masses, steps)
+
+
+@inline
+def _pulled_in(value: float, level: float, near: Floats, limit: float) -> float:
+    """A value moves only if it is far both from the chain's level and from its neighbours."""
+    local = median_in_place(near.copy())
+    return min(max(value, min(local, level) - limit), max(local, level) + limit)
 
 
 @inline

@@ -30,8 +30,7 @@ class Proposal:
         self.kinds = np.full(len(self.bounds), CHAIN)
         self.kinds[self.bounds.searchsorted(offsets)] = END
 
-        fitted = self.levels.repeat(self.bounds[1:] - self.bounds[:-1])
-        self.sums = robust_sums(profile.values, weights, fitted, offsets, sd)
+        self.sums = robust_sums(profile.values, weights, self.bounds, self.levels, offsets, sd)
         variance, self.inflation = block_variances(self.sums, self.bounds, sd, OCTAVES)
         centre = float(model.chain[LEVEL, model.chain[START].argmax()])
         autosomes = int(offsets[np.append(profile.probes.autosomal, False).argmin()])
