@@ -2,12 +2,14 @@
 
 import numpy as np
 
-from cnseg.plugin import Floats, Indices, Profile, kernel
+from cnseg.plugin import Floats, Indices, kernel
 from cnseg_joint import constants
+from cnseg_joint.genome import Genome
 
 
-def believed_probes(profile: Profile, bounds: Indices, levels: Floats, sd: float) -> Indices:
-    far, heights = _far_probes(profile.values, profile.kernel_weights, bounds, levels, sd)
+def believed_probes(genome: Genome, bounds: Indices, levels: Floats) -> Indices:
+    profile, weights, sd = genome.profile, genome.weights, genome.sd
+    far, heights = _far_probes(profile.values, weights, bounds, levels, sd)
     if not len(far):
         return far
     probes, sizes = profile.probes, np.abs(heights)
@@ -23,7 +25,7 @@ def believed_probes(profile: Profile, bounds: Indices, levels: Floats, sd: float
     width = np.where(width > 1, width, np.minimum(gap, constants.CLONE_WIDTH))
     real = constants.LONE_CHANGE_DENSITY * width * (sizes < constants.HIGHEST_CHANGE)
 
-    reach = np.maximum(constants.STRAY_REACH, sd / np.sqrt(profile.kernel_weights[far]))
+    reach = np.maximum(constants.STRAY_REACH, sd / np.sqrt(weights[far]))
     stray = constants.STRAY_DENSITY / reach * np.exp(-sizes / reach)
     stray += np.where(heights > 0, constants.GROSS_GAIN_DENSITY, constants.GROSS_LOSS_DENSITY)
     # The sample's own strays: others on that side that are at least half as far out.

@@ -4,7 +4,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from cnseg.plugin import Context, Profile, Segmentation
+from cnseg.plugin import Context, Floats, Indices, Profile, Segmentation
 from cnseg_joint import constants
 from cnseg_joint.decode import decode
 from cnseg_joint.describe import certainties, final_levels
@@ -22,11 +22,9 @@ class Proposal:
 
     def __init__(self, genome: Genome, model: Model, rigour: float) -> None:
         profile, weights, sd = genome.profile, genome.weights, genome.sd
-        offsets, self.posterior = profile.offsets.copy(), Posterior.empty(len(profile))
-        genome.smooth(model, self.posterior)
-        known = profile.values, self.posterior, offsets, model.chain, sd
-        admit_extreme_pairs(*known, weights)
-        self.bounds, self.levels, self.chances, self.intervals = decode(*known[1:])
+        offsets = profile.offsets.copy()
+        self.smoothed, decoded = _decoded(genome, model, offsets)
+        self.bounds, self.levels, self.chances, self.intervals = decoded
         self.kinds = np.full(len(self.bounds), CHAIN)
         self.kinds[self.bounds.searchsorted(offsets)] = END
 
@@ -44,11 +42,23 @@ class Proposal:
         self.noise = ideal._replace(doubt=doubt)
 
 
+def _decoded(
+    genome: Genome, model: Model, offsets: Indices
+) -> tuple[Floats, tuple[Indices, Floats, Floats, Indices]]:
+    """Of the posterior only the mean is kept, to leave memory for the revision."""
+    posterior = Posterior.empty(len(genome.profile))
+    genome.smooth(model, posterior)
+    known = posterior, offsets, model.chain, genome.sd
+    admit_extreme_pairs(genome.profile.values, *known, genome.weights)
+    return posterior.mean, decode(*known)
+
+
 def segment(profile: Profile, context: Context, odds: float, min_step: float) -> Segmentation:
     genome, rigour = Genome(profile, context), odds**-constants.RIGOUR_POWER
     model = learn(genome, min_step, waves=True)
     found = Proposal(genome, model.with_odds(odds * constants.ODDS), rigour)
     if has_wave(model) and not found.noise.doubt:  # it was faint, long segments
+        del found  # or both would be in memory
         found = Proposal(
             genome, learn(genome, min_step, waves=False).with_odds(odds * constants.ODDS), rigour
         )
@@ -68,7 +78,7 @@ def segment(profile: Profile, context: Context, odds: float, min_step: float) ->
     chances, intervals = found.chances[source], found.intervals[source]
     certainties(sums, noise, bounds, kinds, chances, intervals)
 
-    smoothed, is_chains = found.posterior.mean, kinds <= CHAIN
+    smoothed, is_chains = found.smoothed, kinds <= CHAIN
     for s in np.flatnonzero(
         (levels != shared) | ~(is_chains[:-1] & is_chains[1:]) | (np.diff(source) != 1)
     ):
@@ -77,7 +87,7 @@ def segment(profile: Profile, context: Context, odds: float, min_step: float) ->
     homes = np.sort(levels).searchsorted(levels)
     totals, weights = (np.bincount(homes, np.diff(part[bounds]))[homes] for part in sums[:2])
     levels = totals / weights
-    for probe in believed_probes(profile, bounds, levels, genome.sd).tolist():
+    for probe in believed_probes(genome, bounds, levels).tolist():
         for cut in {probe, probe + 1} - set(bounds.tolist()):
             at = bounds.searchsorted(cut)
             bounds, kinds = np.insert(bounds, at, cut), np.insert(kinds, at, CHAIN)
