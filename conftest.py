@@ -51,5 +51,12 @@ def install(tmp_path, monkeypatch):
 
     yield install
     installed.cache_clear()
-    for module in {"cnseg_jump", "cnseg_old", "cnseg_toys"} & set(sys.modules):
+    for module in {"cnseg_jump", "cnseg_mine", "cnseg_old", "cnseg_toys"} & set(sys.modules):
         del sys.modules[module]
+
+
+@pytest.fixture
+def counting(tmp_path_factory, monkeypatch):
+    """Makes the toys of `harness_support` note their calls."""
+    (path := tmp_path_factory.mktemp("calls") / "calls").touch()
+    monkeypatch.setenv("TOY_CALLS", str(path))

@@ -65,7 +65,7 @@ def bars(folder):
 def first(folder):
     small = write_samples(folder / "small.tsv", tumours(2_000, changes=25))
     header("First run of", "s")
-    for method in installed().names(Segmenter):
+    for method in installed().usual(Segmenter):
         empty = with_environment(NUMBA_CACHE_DIR=folder / method)
         arguments = ("segment", small, "--method", method, "-o", folder / "out")
         row(method, took(*CNSEG, *arguments, repeats=0, env=empty))

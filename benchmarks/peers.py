@@ -105,7 +105,7 @@ def main():
         scratch = Path(folder)
         simulated = [write_samples(scratch / f"{n}.tsv", tumours(n)) for n in options.probes]
         for path in (*options.tables, *simulated):
-            compare(path, options.method or installed().names(Segmenter), scratch)
+            compare(path, options.method or installed().usual(Segmenter), scratch)
 
 
 if __name__ == "__main__":

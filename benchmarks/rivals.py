@@ -36,7 +36,7 @@ def errors(suite, methods, merge):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--suite", action="append", default=[])
-    others = [name for name in installed().names(Segmenter) if name != DEFAULT_SEGMENTER]
+    others = [name for name in installed().usual(Segmenter) if name != DEFAULT_SEGMENTER]
     header("Suite", DEFAULT_SEGMENTER, "cbs", "Best other", "Which", "Best tuned", "Which")
     for suite in (*parser.parse_args().suite, *DEFAULT_SUITES):
         ours = errors(suite, DEFAULT_SEGMENTER, "none")

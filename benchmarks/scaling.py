@@ -24,7 +24,7 @@ def time():
     header(
         "Method", "10× probes", "10× samples", "2 threads, 8 × 244,000", "2 threads, 500 × 2,000"
     )
-    for method in installed().names(Segmenter):
+    for method in installed().usual(Segmenter):
         cohort = took(many, method, 2)
         row(
             method,

@@ -57,6 +57,20 @@ def test_format_1_opens_whole_and_saves_as_format_2(cli):
         )
 
 
+def test_a_benchmark_of_format_1_opens_with_todays_names(cli):
+    old, opened = pd.read_csv("benchmark/scores.tsv", sep="\t"), cnseg.open_result("benchmark")
+    names = {"cbs": "cbs --merge none", "cbs --merge cluster": "cbs"}
+    same = ["method", "metric", "value", "low", "high", "replicates"]
+    pd.testing.assert_frame_equal(opened.scores[same], old.replace(names)[same], rtol=1e-5)
+    assert cli("export", "benchmark", "--to=latex", "-o", "table.tex")[0] == 0
+    assert cli("plot", "benchmark", "-o", "board.svg")[0] == 0
+    assert cli("run", "benchmark", "-o", "again")[0] == 0
+
+    rows = set(opened.leaderboard()["method"])
+    assert cli("benchmark", "--method=fpop", "--no-report", "-o", "benchmark")[0] == 0
+    assert set(cnseg.open_result("benchmark").leaderboard()["method"][:-2]) == {"fpop", *rows}
+
+
 def test_an_edited_table_of_format_1_is_not_replaced(cli):
     table = Path("result/segments.tsv")
     table.write_bytes(edited := table.read_bytes().replace(b"gain", b"neutral"))

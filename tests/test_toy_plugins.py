@@ -82,9 +82,10 @@ def test_columns_and_facts_of_truth_and_fit_reach_an_evaluator():
     scores = cnseg.benchmark(
         "neutral", ["imbalance", "fpop"], replicates=2, output="b", **common
     ).replicates
+    options = "--merge none --normalise shared --estimate summary"
     wrong = scores.groupby("method")[["wrong_loh", "wrong_count"]].mean()
-    assert wrong.loc["imbalance"].tolist() == [0, 0]
-    assert wrong.loc["fpop"].tolist() == [30, 30]
+    assert wrong.loc[f"imbalance {options}"].tolist() == [0, 0]
+    assert wrong.loc[f"fpop {options}"].tolist() == [30, 30]
     assert cnseg.run("b", "again").replicates.wrong_loh.equals(scores.wrong_loh)
     assert read_segments("data/truth-loh.tsv").s0.sum() == 30
 

@@ -10,6 +10,7 @@ import pytest
 from cnseg.app.authoring.checks import CHECKS, run_checks
 from cnseg.plugin import (
     Caller,
+    ChromosomeSegmenter,
     Column,
     Estimate,
     Estimator,
@@ -280,3 +281,16 @@ def test_a_reader_fails_the_check_of_its_fault(tmp_path, fault, title):
     (tmp_path / "example").write_text("BINS s\n" + "0.25\n-0.5\n" * 9)
     checks = run_checks(reader(fault), tmp_path / "example")
     assert next((title for title, fault in checks if fault), None) == title
+
+
+@pytest.mark.parametrize(("shift", "word"), [(-1, "early"), (1, "late")])
+def test_breakpoints_that_are_all_off_by_one_fail(shift, word):
+    class Shifted(ChromosomeSegmenter):
+        name = "shifted"
+
+        def segment_chromosome(self, chromosome):
+            cuts = np.flatnonzero(np.abs(np.diff(chromosome.values)) > 0.7) + 1 + shift
+            return cuts[(cuts > 0) & (cuts < len(chromosome.values))]
+
+    with pytest.raises(AssertionError, match=f"too {word}"):
+        assert_conforms(Shifted)

@@ -9,7 +9,9 @@ import pytest
 import cnseg
 from cnseg.app.configs import load
 from cnseg.app.jobs import COMMANDS, job_type
+from cnseg.engine.registry import installed
 from cnseg.model.errors import CnsegError
+from cnseg.plugin import Segmenter
 
 pytest.importorskip("cnseg_cbs")
 
@@ -41,7 +43,7 @@ def test_a_config_runs_from_its_own_folder_and_repeats(cli, study, tmp_path):
     first = scores(tmp_path / "out")
     assert set(first["suite"]) == {"files:profiles=profiles.tsv,truth=truth.tsv"}
     assert first["method"].str.match(r"cbs:alpha=0\.001 ").any()
-    assert first["method"].nunique() == 3
+    assert first["method"].nunique() == 5
     assert cli("run", tmp_path / "out" / "run.json", "-o", tmp_path / "again")[0] == 0
     pd.testing.assert_frame_equal(first, scores(tmp_path / "again"))
 
@@ -103,7 +105,10 @@ MANY = list(range(2, 1000))
         ("method = { alpha = 0.1 }", "needs the key 'name'"),
         ("method = 3", "'method' cannot be 3"),
         (f"suite = {{ name = 'tumour', probes = {MANY}, chromosomes = {MANY} }}", "996,004"),
-        (f"method = {{ name = 'cbs', alpha = {[1 / n for n in MANY[1:]]} }}", "combinations"),
+        (
+            f"method = {{ name = 'cbs', alpha = {[1 / n for n in MANY[1:]]} }}\ncross = true",
+            "combinations",
+        ),
         ("suite = { name = 'files', profiles = 'no.tsv', truth = 'no.tsv' }", "no.tsv"),
         ("suite = ", "not valid TOML: Invalid value (at line 3"),
     ],
@@ -170,11 +175,16 @@ def test_the_command_must_be_named(config):
 
 
 @pytest.mark.parametrize("example", EXAMPLES, ids=lambda path: path.stem)
-def test_examples_are_valid(example):
+def test_examples_are_valid(example, cli, install, tmp_path):
+    if example.stem == "new-method":
+        if not all(installed().find(Segmenter, name).available() for name in ("dnacopy", "pelt")):
+            pytest.skip("needs DNAcopy and ruptures")
+        cli("plugin", "new", "mine", "-o", tmp_path / "mine")
+        install((tmp_path / "mine/pyproject.toml").read_text(), tmp_path / "mine/src")
     for plugin in ("hmm", "glad", "mergelevels", "sara", "lrs", "flasso"):
         pytest.importorskip(f"cnseg_{plugin}")
     job = load(example)
-    assert job.study().replicates >= 150
+    assert job.suite
     assert job.output.parent == example.parent / "results"
 
 

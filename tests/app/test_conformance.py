@@ -47,6 +47,8 @@ def side_files(tmp_path_factory):
 
 @pytest.mark.parametrize("method", METHODS.values(), ids=METHODS)
 def test_conforms(method, side_files):
+    if not method.available():
+        pytest.skip(method.why_unavailable())
     needed = [key for key, field in method.model_fields.items() if field.is_required()]
     assert_conforms(method(**{key: side_files[key] for key in needed}))
 

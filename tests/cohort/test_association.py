@@ -121,7 +121,7 @@ def test_the_planted_region_is_found_with_its_direction(on):
         assert regions[where].to_numpy().tolist() == [["1", 21_000, 40_000, 20, direction]]
 
 
-@pytest.mark.parametrize("method", installed().names(Segmenter))
+@pytest.mark.parametrize("method", installed().usual(Segmenter))
 def test_any_segmenter_can_segment_the_statistic(method):
     values, cases, classes = two_classes(probes=400, missing=0.02)
     values[:, 300] = cases  # an infinite t

@@ -8,7 +8,7 @@ from scipy import stats
 
 from cnseg.engine.masking import to_profile
 from cnseg.harness.evaluators import cnseg_evaluators
-from cnseg.harness.statistics import means, medians, paired_p_values
+from cnseg.harness.statistics import holm, means, medians, paired_differences, paired_p_values
 from cnseg.model.segments import Baseline, Fit, Segments
 from cnseg.plugin.evaluation import Replicate, Trial
 from support import matches, sample_of
@@ -112,3 +112,25 @@ def test_paired_tests_leave_out_undefined_replicates():
     columns = np.column_stack([np.append(differences, np.nan), np.zeros(61), np.full(61, np.nan)])
     expected = stats.wilcoxon(differences, correction=True).pvalue
     assert paired_p_values(columns) == pytest.approx([expected, 1, np.nan], nan_ok=True)
+
+
+@pytest.mark.parametrize("size", [1, 2, 7, 60])
+def test_signed_ranks_are_scipys(size):
+    differences = np.random.default_rng(size).choice([-2, -1, 0, 1, 2, 3.5], (size, 30))
+    differences = differences[:, differences.any(axis=0)]
+    theirs = [stats.wilcoxon(d, correction=True, method="approx").pvalue for d in differences.T]
+    assert paired_p_values(differences) == pytest.approx(theirs)
+
+
+def test_holm_counts_each_test_once():
+    differences = np.array([[1.0, 2, 3, 4, 4, 0]])
+    adjusted = holm(np.array([0.01, 0.04, 0.03, 0.005, 0.005, 1]), differences)
+    assert adjusted == pytest.approx([0.03, 0.06, 0.06, 0.02, 0.02, 1])
+
+
+@pytest.mark.parametrize("by_mean", [True, False])
+def test_a_difference_is_resampled_in_pairs(by_mean):
+    first = np.random.default_rng(0).normal(0, 50, (40, 1))
+    second = first - 1
+    second[3] = np.nan
+    assert np.ravel(paired_differences(first, second, by_mean, 0)) == pytest.approx([1, 1, 1, 39])

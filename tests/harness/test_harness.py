@@ -1,7 +1,5 @@
 """The benchmark itself, with toy methods, so that no plugin need be installed."""
 
-import pickle
-import threading
 from typing import ClassVar
 
 import numpy as np
@@ -13,26 +11,16 @@ from cnseg.app.terminal import Terminal
 from cnseg.engine.registry import installed
 from cnseg.harness import study_runner
 from cnseg.harness.suites.tumour import TumourSuite
-from cnseg.harness.trials import run_task
 from cnseg.plugin import Caller, Evaluator, Merger, Segmenter
 from cnseg.plugin.evaluation import Metric
+from harness_support import CLEAN, QUIET, Jumps, score, untimed
 
-CLEAN = "tumour:noise=0.001,chromosomes=4"
-ALONE = {"merge": "none", "call": "baseline", "report": False}
-seen = []
-
-
-class Jumps(Segmenter):
-    name: ClassVar[str] = "jumps"
-    height: float = 0.05
-
-    def segment(self, profile, context):
-        seen.append(profile.values[0])
-        return np.flatnonzero(np.abs(np.diff(profile.values)) > self.height) + 1
+ALONE = QUIET | {"call": "baseline"}
 
 
 class Broken(Segmenter):
     name: ClassVar[str] = "broken"
+    shares_levels: ClassVar[bool] = True
     how: str
 
     def segment(self, profile, context):
@@ -48,23 +36,50 @@ class Rounding(Merger):
         return segments.levels.round(1)
 
 
-def score(result, method, metric):
-    rows = result.scores
-    return rows[(rows["method"] == method) & (rows["metric"] == metric)].iloc[0]
-
-
-def untimed(table):
-    return table[table["metric"] != "seconds"].reset_index(drop=True)
-
-
 def test_a_perfect_method_scores_perfectly_and_beats_a_blind_one():
     result = cnseg.benchmark(CLEAN, [Jumps(height=9), Jumps()], replicates=20, **ALONE)
-    assert list(result.leaderboard()["method"]) == ["jumps", "jumps:height=9"]
+    assert list(result.leaderboard()["method"]) == [
+        "jumps",
+        "jumps:height=9",
+        "no breakpoints",
+        "truth",
+    ]
     assert [score(result, "jumps", m)["value"] for m in ("sensitivity_w0", "fdr_w0")] == [1, 0]
     blind = score(result, "jumps:height=9", "errors")
     assert blind["low"] < blind["value"] < blind["high"]
     assert blind["p_vs_best"] == result.compare("jumps", "jumps:height=9")["p_value"] < 0.001
     assert result.comparisons["p_value"].tolist() == [blind["p_vs_best"]]
+    (pair,) = result.comparisons[["difference", "low", "high"]].to_numpy()
+    assert list(pair) == pytest.approx(list(blind[["value", "low", "high"]]))
+
+
+@pytest.mark.parametrize("suite", ["wavy", "germline:probes=1000", "karyotypes", "subclonal"])
+def test_the_controls_bound_the_scores(suite):
+    result = cnseg.benchmark(suite, [Jumps(height=9), Jumps(height=0.6)], replicates=3, **ALONE)
+    (scores,) = result.suites
+    truth, nothing, blind = map(scores.row, ("truth", "no breakpoints", "jumps:height=9"))
+    for key, metric in scores.metrics.items():
+        if metric.better and key != "seconds":
+            badness = scores.sign(key) * scores.value(key)
+            assert badness[truth] <= np.nanmin(badness) + 1e-9, key
+    assert scores.value("errors")[nothing] == scores.value("errors")[blind] > 0
+
+
+def test_sensitivity_and_fdr_follow_the_suites_tolerance():
+    class Late(Jumps):
+        def segment(self, profile, context):
+            return super().segment(profile, context) + 4
+
+    result = cnseg.benchmark("germline:probes=1000,snr=100", Late(height=9), replicates=2, **ALONE)
+    metrics = "mean_sensitivity", "mean_fdr", "sensitivity_w2"
+    assert [score(result, "jumps:height=9", m)["value"] for m in metrics] == [1, 0, 0]
+
+
+def test_unbalanced_cells_are_told_of(caplog):
+    cnseg.simulate("germline:snr=1,2", replicates=12)
+    assert not caplog.text
+    cnseg.benchmark("germline:probes=500,600,700", Jumps(height=9), replicates=40, **ALONE)
+    assert "30 kinds of replicate in turn, so 40 do not hold them equally; 60 would" in caplog.text
 
 
 def test_a_small_p_value_is_not_shown_as_zero(capsys):
@@ -91,18 +106,20 @@ def test_a_centromere_is_no_breakpoint(tmp_path):
 
 
 def test_the_command_ranks_everything_installed(cli, tmp_path):
-    segmenters, mergers, callers = map(installed().names, (Segmenter, Merger, Caller))
+    segmenters, mergers, callers = map(installed().usual, (Segmenter, Merger, Caller))
     if not segmenters:
         pytest.skip("needs a segmenter")
     arguments = ["--suite", "tumour:chromosomes=3", "--replicates", "3", "--no-report"]
-    status, output, _ = cli("benchmark", *arguments, "-o", tmp_path)
+    assert cli("benchmark", *arguments, "-o", tmp_path)[0] == 0
+    assert set(cnseg.open_result(tmp_path).leaderboard()["method"][:-2]) == set(segmenters)
+    status, output, _ = cli("benchmark", *arguments, "--cross", "-o", tmp_path)
     scores = pd.read_csv(tmp_path / "scores.tsv", sep="\t")
     assert status == 0
     assert list(scores.columns[:4]) == ["suite", "method", "metric", "value"]
     assert "failed" not in set(scores["metric"])
-    methods = set(scores["method"]) - {"unsegmented"}
+    methods = set(scores["method"]) - {"unsegmented", "truth", "no breakpoints"}
     assert len(methods) == len(segmenters) * (1 + len(mergers)) * len(callers)
-    assert {*segmenters, f"{segmenters[0]} --merge cluster --call level"} <= methods
+    assert {*segmenters, f"{segmenters[0]} --merge none --call level"} <= methods
     assert all(name in output for name in segmenters)
     first = scores[scores["metric"] != "roc"].groupby(["method", "metric"]).head(1)
     assert first["stratum"].isna().all()
@@ -127,25 +144,43 @@ def test_scores_depend_on_neither_threads_nor_company():
         ["markov", "wavy"], [Jumps(height=0.3), Jumps(height=0.4)], replicates=8, jobs=3, **ALONE
     ).scores
     both = both[(both["suite"] == "wavy") & (both["method"] != "jumps:height=0.3")]
-    pd.testing.assert_frame_equal(*(untimed(t).drop(columns="p_vs_best") for t in (alone, both)))
+    pd.testing.assert_frame_equal(
+        *(untimed(t).drop(columns=["p_vs_best", "p_holm"]) for t in (alone, both))
+    )
 
 
-def test_tasks_survive_the_trip_to_a_cluster(monkeypatch):
-    pytest.importorskip("cnseg_cbs")
-    plain = cnseg.benchmark(CLEAN, "cbs", replicates=2, **ALONE).scores
-
-    def remote(task):
-        return pickle.loads(pickle.dumps(run_task(pickle.loads(pickle.dumps(task)))))
-
-    monkeypatch.setattr(study_runner, "run_task", remote)
-    again = cnseg.benchmark(CLEAN, "cbs", replicates=2, **ALONE).scores
-    pd.testing.assert_frame_equal(untimed(plain), untimed(again))
+def test_a_rows_name_is_what_a_user_types(cli, tmp_path):
+    pytest.importorskip("cnseg_fpop")
+    cnseg.simulate("wavy", replicates=2, output=tmp_path / "in")
+    result = cnseg.benchmark("wavy", "fpop", merge=["auto", "none"], filter=True, replicates=2)
+    errors = result.leaderboard().set_index("method")["errors"][:-2]
+    assert set(errors.index) == {
+        "fpop",
+        "fpop --filter",
+        "fpop --merge none",
+        "fpop --merge none --filter",
+    }
+    assert errors["fpop"] != errors["fpop --merge none"]
+    for label, expected in errors.items():
+        out = tmp_path / "out"
+        cli(
+            "segment",
+            tmp_path / "in/profiles.tsv",
+            "--no-report",
+            "-o",
+            out,
+            "--method",
+            *label.split(),
+        )
+        assert cnseg.score(tmp_path / "in/truth.tsv", out).replicates["errors"].mean() == expected
 
 
 def test_strata_are_split_and_crossed():
     suite = "germline:probes=1000,snr=50,0.01"
     scores = cnseg.benchmark(suite, Jumps(height=5), replicates=8, by=["noise", "snr"], **ALONE)
-    power = scores.scores.query("metric == 'power'").set_index("stratum")["value"]
+    power = scores.scores.query("metric == 'power' and method == 'jumps:height=5'").set_index(
+        "stratum"
+    )["value"]
     assert (power[""], power["width=3"], power["noise=t8,snr=0.01"]) == (0.5, 0.5, 0)
     assert power["noise=gaussian,snr=50,width=1"] == 1
     with pytest.raises(cnseg.CnsegError, match="Did you mean 'snr'"):
@@ -159,8 +194,9 @@ def test_a_failing_method_is_a_row_with_its_reason():
     assert 0 < raised["value"] < 12
     assert "segmenter 'broken' failed with ZeroDivisionError" in raised["note"]
     assert "invalid result" in score(result, "broken:how=nonsense", "failed")["note"]
-    assert set(result.scores.query("method.str.startswith('broken')")["metric"]) == {"failed"}
-    assert list(result.leaderboard()["note"]) == ["", "failed", "failed"]
+    assert score(result, "broken:how=sometimes", "errors")["replicates"] == 12 - raised["value"]
+    notes = ["", f"failed on {raised['value']:g} of 12", "failed on 12 of 12"]
+    assert list(result.leaderboard()["note"][:3]) == notes
 
 
 @pytest.mark.parametrize(
@@ -213,48 +249,7 @@ def test_a_first_call_is_not_timed(monkeypatch):
             calls.append(profile)
             return []
 
-    monkeypatch.setattr("cnseg.engine.shared_steps.thread_time", lambda: 100.0 * bool(calls))
+    monkeypatch.setattr(study_runner, "pack", lambda plan, classes: plan)  # so it runs here
+    monkeypatch.setattr("cnseg.engine.shared_steps.perf_counter", lambda: 100.0 * bool(calls))
     result = cnseg.benchmark(CLEAN, Compiling(), replicates=1, **ALONE)
     assert (len(calls), score(result, "jumps", "seconds")["value"]) == (2, 0)
-
-
-@pytest.fixture
-def interrupted(tmp_path, monkeypatch):
-    """A run of ten replicates that was stopped after six, in the middle of noting a seventh."""
-
-    def track(self, items, total, doing):
-        for count, item in enumerate(items):
-            if count == 6:
-                raise KeyboardInterrupt
-            yield item
-
-    def run(**changes):
-        seen.clear()
-        options = {"method": Jumps(), "output": tmp_path, "replicates": 10, "jobs": 1} | ALONE
-        return cnseg.benchmark("tumour:chromosomes=2", **options | changes)
-
-    threads = set(threading.enumerate())
-    with monkeypatch.context() as patch:
-        patch.setattr("cnseg.engine.job.Display.track", track)
-        with pytest.raises(KeyboardInterrupt):
-            run()
-    (journal,) = tmp_path.iterdir()
-    journal.write_text(journal.read_text() + '\n["tumour:chromosomes=2", 6, {')
-    for thread in set(threading.enumerate()) - threads:
-        thread.join()
-    return run
-
-
-def test_an_interrupted_run_resumes(interrupted, tmp_path):
-    resumed = interrupted()
-    assert len(set(seen)) == 4
-    assert not list(tmp_path.glob(".*"))
-    pd.testing.assert_frame_equal(untimed(resumed.scores), untimed(interrupted().scores))
-
-
-@pytest.mark.parametrize("change", [{"seed": 1}, {"method": Jumps(height=0.5)}, "version"])
-def test_a_resumed_run_never_mixes_settings(interrupted, monkeypatch, change):
-    if change == "version":
-        monkeypatch.setattr(type(installed()), "versions", lambda self: {"cnseg": "99"})
-    interrupted(**{} if change == "version" else change)
-    assert len(set(seen)) == 10

@@ -167,9 +167,9 @@ def test_labels_count_changes_of_level_between_probes(tmp_path):
     (tmp_path / "l.csv").write_text("\n".join(lines))
     suite = {"name": "labels", "profiles": tmp_path / "p.csv", "labels": tmp_path / "l.csv"}
     scores = cnseg.benchmark(suite, "fpop", merge="cluster", call="baseline").replicates
-    assert scores[["wrong_labels", "too_few", "too_many"]].dropna().to_numpy().tolist() == [
-        [2, 1, 1]
-    ]
+    assert scores.query("method == 'fpop'")[
+        ["wrong_labels", "too_few", "too_many"]
+    ].to_numpy().tolist() == [[2, 1, 1]]
 
 
 def test_a_karyotype_of_another_genome_is_refused(tmp_path):

@@ -11,8 +11,8 @@ from .model.errors import CnsegError as CnsegError
 from .model.errors import PluginError as PluginError
 from .model.samples import Cohort as Cohort
 from .model.samples import Sample as Sample
-from .segmenting.export import export as export
-from .segmenting.plot import plot as plot
+from .results.export import export as export
+from .results.opening import open_result as open_result
+from .results.plot import plot as plot
 from .segmenting.result import Result as Result
-from .segmenting.result import open_result as open_result
 from .segmenting.segment import segment as segment

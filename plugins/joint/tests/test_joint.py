@@ -232,4 +232,6 @@ def test_labelled_profiles(shared):
     files = {"profiles": "probes.parquet", "labels": "labels.tsv"}
     suite = {"name": "labels"} | {k: shared / "data/labelled" / name for k, name in files.items()}
     scores = cnseg.benchmark(suite, "joint", merge="none", call="baseline").replicates
-    assert scores.wrong_labels.sum() <= 120
+    wrong = scores.groupby("method").wrong_labels.sum()
+    assert wrong["joint"] <= 120
+    assert wrong["truth"] == 0

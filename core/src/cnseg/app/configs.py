@@ -9,11 +9,12 @@ from typing import Any
 
 from cnseg.app.jobs import COMMANDS, job_type
 from cnseg.engine.job import Display, Job
-from cnseg.engine.registry import installed
+from cnseg.engine.provenance import Provenance
+from cnseg.engine.registry import installed, why_unavailable
 from cnseg.files.result_folder import finish_killed_run, is_for_repeats
 from cnseg.files.run_record import checksum, damaged, is_as_written, read_record
-from cnseg.harness.benchmark import KIND_OF_KEY
-from cnseg.model.errors import CnsegError, suggestion
+from cnseg.harness.rows import KIND_OF_KEY
+from cnseg.model.errors import CnsegError, listed, suggestion
 from cnseg.model.settings import validated
 
 Config = str | PathLike[str] | Mapping[str, Any]
@@ -54,12 +55,14 @@ def load(config: Config, output: str | PathLike[str] | None = None, **replaced: 
                 raise damaged(folder / name)
     if record and all((folder / name).exists() for name in record["files"]):
         settings["output"] = folder.absolute()  # a result that was moved is repeated where it is
+    if record:
+        _tell_changes(record, path, in_place=output is None)
     try:
         job = _job(settings | replaced, folder)
     except CnsegError as error:
         raise CnsegError(f"{path}: {error}") from None
     if record:
-        _tell_changes(record, path, in_place=output is None)
+        job.repeating(record, settings | replaced, path)
     return job
 
 
@@ -82,7 +85,7 @@ def _job(settings: dict[str, Any], folder: Path) -> Job:
 def _tell_changes(record: Mapping[str, Any], path: Path, in_place: bool) -> None:
     """A repeat that may give other numbers says so, and does not replace the earlier result."""
     inputs, versions = record.get("inputs", {}), record.get("versions", {})
-    changes = []
+    changes = _changes_of_code(record.get("code", {}), path)
     for name, recorded in inputs.items():
         if not Path(name).is_file():
             raise CnsegError(f"{path}: the input {name} is gone")
@@ -99,6 +102,30 @@ def _tell_changes(record: Mapping[str, Any], path: Path, in_place: bool) -> None
         )
     for change in changes:
         logger.warning("since the recorded run, %s; the numbers may differ", change)
+
+
+def _changes_of_code(recorded: Mapping[str, Any], path: Path) -> list[str]:
+    provenance, changes = Provenance(), dict[str, None]()
+    edited: dict[str, list[str]] = {}
+    for label, then in recorded.items():
+        kind, _, name = label.partition(" ")
+        if "distribution" not in then:
+            raise CnsegError(f"{path} was made with the {kind} '{name}', which no plugin provides")
+        if not (entry := installed().entries.get((kind, name))):
+            raise CnsegError(
+                f"{path} needs the {kind} '{name}'. Install {then['distribution']} "
+                f"{then['version']}, which provided it"
+            )
+        if reason := why_unavailable(entry.method):
+            raise CnsegError(f"{path} needs the {kind} '{name}', which cannot run here: {reason}")
+        now = provenance.of(entry.method)
+        if now["checksum"] != then["checksum"]:
+            edited.setdefault(entry.distribution, []).append(name)
+        for tool, version in then["uses"].items():
+            if (present := now["uses"].get(tool, "not used")) != version:
+                changes[f"{tool} was {version} and is {present}"] = None
+    sources = (f"the code of {listed(own, 3)} ({home}) has changed" for home, own in edited.items())
+    return [*sources, *changes]
 
 
 def schema(command: str | None = None) -> dict[str, Any]:

@@ -15,8 +15,8 @@ COMMANDS = {
     "associate": "cohort",
     "classify": "cohort",
     "concordance": "cohort",
-    "export": "segmenting",
-    "plot": "segmenting",
+    "export": "results",
+    "plot": "results",
 }
 """With the package of each."""
 

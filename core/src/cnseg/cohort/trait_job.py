@@ -12,7 +12,7 @@ from cnseg.files.run_record import RECORD
 from cnseg.files.sample_sheet import SheetLike
 from cnseg.model.samples import Sample
 from cnseg.model.settings import UserPath
-from cnseg.segmenting.result import Result, holds_segments, open_result
+from cnseg.segmenting.result import Result, holds_segments, open_segments
 from cnseg.tables.opening import input_files
 from cnseg.tables.probe_table import ReadOptions
 
@@ -44,7 +44,7 @@ class TraitJob(ReadOptions, TraitOptions, Job):
         result, job = None, self
         side_files = [self.phenotypes, *self.side_files, *filter(None, [self.snp_map])]
         if len(self.inputs) == 1 and holds_segments(self.inputs[0]):
-            result = open_result(self.inputs[0])
+            result = open_segments(self.inputs[0])
             job, inputs = self.following(result.config), [self.inputs[0] / RECORD]
         else:
             self.pipeline()  # a misspelt method should not wait for the files to be read
@@ -54,6 +54,7 @@ class TraitJob(ReadOptions, TraitOptions, Job):
         ) as folder:
             source = result or read_samples(inputs, job)
             study = TraitStudy.of(source, self.phenotypes, job, {}, display)
+            folder.record_code(() if result else study.pipeline.methods)
             outcome = analysis(study, job)
             outcome.write(folder)
         display.say(study.groups.summary)

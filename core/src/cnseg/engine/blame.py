@@ -11,20 +11,36 @@ from cnseg.plugin.method import Method
 logger = logging.getLogger(__name__)
 
 
+class Watcher:
+    """Is told who is at work. An isolated process has one that tells its parent."""
+
+    def at_row(self, row: int) -> None:
+        pass
+
+    def enter(self, method: Method | type[Method]) -> None:
+        pass
+
+    def leave(self) -> None:
+        pass
+
+
+watcher = Watcher()
+
+
 class blaming:  # noqa: N801  # a class, since a generator is several times slower
-    def __init__(self, method: Method) -> None:
+    def __init__(self, method: Method | type[Method]) -> None:
         self._method = method
 
     def __enter__(self) -> None:
-        pass
+        watcher.enter(self._method)
 
     def __exit__(self, kind: object, error: BaseException | None, trace: object) -> None:
+        watcher.leave()
         if kind and isinstance(error, Exception | SystemExit) and not isinstance(error, CnsegError):
             raise blamed(self._method, error) from error
 
 
-def blamed(method: Method, error: BaseException) -> CnsegError:
-    """For a loop so hot that a `with` block for each call would cost too much."""
+def blamed(method: Method | type[Method], error: BaseException) -> CnsegError:
     who = f"{method.kind} '{method.name}'"
     if isinstance(error, CnsegError):
         return error
@@ -32,7 +48,7 @@ def blamed(method: Method, error: BaseException) -> CnsegError:
         return PluginError(f"{who} gave an invalid result: {error}")
     if isinstance(error, OSError) and error.errno == errno.ENOSPC:
         return CnsegError(error.strerror)
-    return PluginError(f"{who} failed with {described(error, type(method).__module__)}")
+    return PluginError(f"{who} failed with {described(error, method.__module__)}")
 
 
 def described(error: BaseException, module: str) -> str:

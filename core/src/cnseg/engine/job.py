@@ -4,8 +4,9 @@ A job imports heavy libraries in `run` alone, so that its help and its errors co
 """
 
 from abc import abstractmethod
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Annotated, Any, ClassVar
 
 from pydantic import Field
@@ -47,6 +48,9 @@ class Job(Settings):
     @abstractmethod
     def run(self, display: Display) -> object:
         """Do the work and write its files; return what the library's call would."""
+
+    def repeating(self, record: Mapping[str, Any], settings: Mapping[str, Any], path: Path) -> None:
+        """Before a repeat: takes from the `run.json` at `path` what its settings do not tell."""
 
     @property
     def config(self) -> dict[str, Any]:

@@ -8,16 +8,19 @@ from functools import cache
 from importlib.metadata import EntryPoint, entry_points
 from inspect import isfunction
 from itertools import chain
-from typing import Any, TypeVar, cast, get_args, get_origin
+from typing import Any, TypeVar, cast
 
 import pluggy
 from pydantic import ValidationError
 
 from cnseg.engine.blame import described
 from cnseg.model.errors import CnsegError, explain, listed, suggestion
+from cnseg.model.settings import types_within
 from cnseg.plugin.hooks import API_VERSION, HOOKS, PROJECT
 from cnseg.plugin.method import Method
 from cnseg.plugin.normalisation import Normaliser
+from cnseg.plugin.programs import ProgramSegmenter
+from cnseg.plugin.r_functions import RSegmenter
 from cnseg.plugin.reading import Reader
 
 Kind = TypeVar("Kind", bound=Method)
@@ -84,6 +87,18 @@ class Registry:
     def names(self, base: type[Method]) -> list[str]:
         return sorted(name for kind, name in self.entries if kind == base.kind)
 
+    def usual(self, base: type[Method]) -> list[str]:
+        """The names that take part in a benchmark unless others are named."""
+        usual = []
+        for name in self.names(base):
+            if (method := self.find(base, name)).only_when_named:
+                continue
+            if reason := why_unavailable(method):
+                logger.warning("%s '%s' is left out: %s", base.kind, name, reason)
+            else:
+                usual.append(name)
+        return usual
+
     def find(self, base: type[Kind], name: str) -> type[Kind]:
         if entry := self.entries.get((base.kind, name.lower())):
             return cast(type[Kind], entry.method)
@@ -117,6 +132,8 @@ class Registry:
     ) -> Kind:
         """The named method with validated parameters. `context` reaches its validators."""
         method = self.find(base, name)
+        if reason := why_unavailable(method):
+            raise CnsegError(f"{base.kind} '{name}' cannot run here: {reason}")
         typed = {key: _from_text(method, key, value) for key, value in parameters.items()}
         try:
             return method.model_validate(typed, context=context)
@@ -127,6 +144,16 @@ class Registry:
     def versions(self) -> dict[str, str]:
         """The version of each distribution that provides a method."""
         return dict(sorted((e.distribution, e.version) for e in self.entries.values()))
+
+
+def why_unavailable(method: type[Method]) -> str | None:
+    """A plugin may give the reason, or only override `available`."""
+    try:
+        if method.available():
+            return None
+        return method.why_unavailable() or "it says that it is not available"
+    except Exception as error:
+        return described(error, method.__module__)
 
 
 def check_class(method: Any, base: type[Method]) -> None:
@@ -148,12 +175,17 @@ def check_class(method: Any, base: type[Method]) -> None:
 
 @cache
 def check_declarations(method: Any) -> None:
-    for key in ("needs_tracks", "uses_tracks", "uses_facts"):
+    of_programs = ("command", "packages") if issubclass(method, ProgramSegmenter) else ()
+    for key in ("needs_tracks", "uses_tracks", "uses_facts", *of_programs):
         if isinstance(getattr(method, key, ()), str):
-            raise CnsegError(f"{method.__name__}.{key} must be a list of names")
+            raise CnsegError(f"{method.__name__}.{key} must be a list of words")
     for key in ("adds_columns", "adds_facts"):
         if not isinstance(getattr(method, key), Mapping):
             raise CnsegError(f"{method.__name__}.{key} must give a Column for each name")
+    if issubclass(method, ProgramSegmenter):
+        key = "function" if issubclass(method, RSegmenter) else "command"
+        if not hasattr(method, key):
+            raise CnsegError(f"{method.__name__} needs the class attribute '{key}'")
     if issubclass(method, Normaliser):
         learns = method.learn is not Normaliser.learn
         if method.learns_from not in (("normals", "samples") if learns else (None,)):
@@ -180,11 +212,10 @@ def _from_text(method: type[Method], key: str, value: Any) -> Any:
     """Lists and `none`, which pydantic does not read from text by itself."""
     if not isinstance(value, str) or key not in method.model_fields:
         return value
-    annotation = method.model_fields[key].annotation
-    options = (annotation, *get_args(annotation))
-    if value.lower() == "none" and type(None) in options:
+    types = types_within(method.model_fields[key].annotation)
+    if value.lower() == "none" and type(None) in types:
         return None
-    if any(get_origin(option) in (tuple, list) for option in options):
+    if tuple in types or list in types:
         return [item.strip() for item in value.split(",")]
     return value
 

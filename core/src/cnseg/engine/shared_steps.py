@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from copy import copy
 from dataclasses import replace
 from operator import is_
-from time import thread_time
+from time import perf_counter
 from typing import NamedTuple
 
 from cnseg.engine.pipeline import Pipeline, Stage, Step
@@ -15,7 +15,7 @@ from cnseg.model.errors import CnsegError
 class Timed(NamedTuple):
     drafts: Sequence[Draft]
     seconds: float
-    """Of this thread's processor time. Each pipeline is charged for the steps that it shares."""
+    """By the clock, so that programs count. Each pipeline pays for the steps that it shares."""
 
 
 def run_together(
@@ -48,10 +48,10 @@ def _afresh(draft: Draft) -> Draft:
 def _take(step: Step, before: Timed | CnsegError) -> Timed | CnsegError:
     if isinstance(before, CnsegError):
         return before
-    drafts, started = list(map(copy, before.drafts)), thread_time()
+    drafts, started = list(map(copy, before.drafts)), perf_counter()
     try:
         for draft in drafts:
             step.apply(draft, *step.arguments)
     except CnsegError as error:
         return error
-    return Timed(drafts, before.seconds + thread_time() - started)
+    return Timed(drafts, before.seconds + perf_counter() - started)

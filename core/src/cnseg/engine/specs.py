@@ -1,7 +1,7 @@
 """Methods and suites as users write them, as text or as a table, with sweeps over parameters."""
 
 from collections.abc import Iterable, Mapping
-from itertools import product
+from itertools import islice, product
 from math import prod
 from pathlib import Path
 from typing import Any
@@ -9,7 +9,7 @@ from typing import Any
 from cnseg.engine.pipeline import create_segmenter
 from cnseg.engine.registry import Kind, installed, parse_spec
 from cnseg.model.errors import CnsegError
-from cnseg.model.settings import spell, types_within
+from cnseg.model.settings import spell, types_within, validated
 from cnseg.plugin.method import Method
 from cnseg.plugin.segmentation import Segmenter
 
@@ -69,6 +69,26 @@ def _choices(method: type[Method], key: str, value: Any) -> list[Any]:
     if isinstance(value, str) and Path not in types and str not in types:
         return [item.strip() for item in value.split(",")]
     return list(value) if isinstance(value, list | tuple) else [value]
+
+
+def grid_tables(method: type[Method]) -> list[Mapping[str, Any]]:
+    grid = getattr(method, "tuning_grid", ())
+    return [table for table in ([grid] if isinstance(grid, Mapping) else grid) if table]
+
+
+def on_its_grid(method: Segmenter) -> list[Segmenter]:
+    """Itself, and then each other setting of its grid. The parameters that it was given stay."""
+    stated = {key: value for key, value in method if key in method.model_fields_set}
+    settings = {repr(list(method)): method}
+    try:
+        for table in grid_tables(type(method)):
+            free = {key: values for key, values in table.items() if key not in stated}
+            for values in islice(product(*free.values()), MAX_SWEEP):
+                other = validated(type(method), stated | dict(zip(free, values, strict=True)))
+                settings.setdefault(repr(list(other)), other)
+    except (CnsegError, TypeError, AttributeError) as error:
+        raise CnsegError(f"the tuning_grid of '{method.label}' is faulty: {error}") from None
+    return list(settings.values())
 
 
 def written(method: Method) -> Spec:

@@ -9,11 +9,13 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from cnseg.engine.provenance import Provenance, libraries_in
 from cnseg.engine.registry import installed
 from cnseg.files.learned_file import LEARNED_SUFFIX
 from cnseg.files.run_record import FORMAT, RECORD, checksum, is_as_written, read_record
 from cnseg.files.staging import hidden_folder, move_together, writable
 from cnseg.model.errors import CnsegError
+from cnseg.plugin.method import Method
 
 REPORT = "report.html"
 KEPT_INPUTS = "inputs"
@@ -38,6 +40,11 @@ class ResultFolder:
     """The earlier result's files that may be replaced."""
     report: bool
     _record: dict[str, Any] = field(default_factory=dict)
+
+    def record_code(self, methods: Iterable[Method]) -> None:
+        """So that a repeat can tell whether they are still what they were."""
+        code = Provenance().of_all(methods)
+        self.details |= {"libraries": libraries_in(code), "code": code}
 
     def add_report(self, write: Callable[[Path], None]) -> None:
         """The tables move in first, so that nothing that befalls a report can cost them."""

@@ -26,6 +26,8 @@ def read_record(path: Path) -> dict[str, Any]:
         if not newer:
             record["config"]["command"], record.get("inputs", {}).items()
             record.get("versions", {}).items(), record.setdefault("checksums", {}).items()
+            for code in record.get("code", {}).values():
+                code["checksum"], code["uses"].items(), "distribution" in code and code["version"]
             # Whatever it lists may get replaced, so nothing outside its folder counts.
             names = [Path(name) for name in record["files"]]
             record["files"] = [n.as_posix() for n in names if not (n.anchor or ".." in n.parts)]

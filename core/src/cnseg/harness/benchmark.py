@@ -1,7 +1,8 @@
 """`cnseg benchmark`."""
 
-from collections.abc import Iterable, Sequence
-from dataclasses import replace
+import logging
+from collections.abc import Mapping, Sequence
+from contextlib import nullcontext
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, ClassVar
@@ -9,35 +10,31 @@ from typing import TYPE_CHECKING, Annotated, Any, ClassVar
 from pydantic import Field, ValidationInfo, field_validator
 
 from cnseg.engine.job import Display, Job, RunOptions
-from cnseg.engine.pipeline import DEFAULT_CALLER, estimators_for, normalisers_for
+from cnseg.engine.pipeline import DEFAULT_CALLER
 from cnseg.engine.registry import installed
-from cnseg.engine.specs import Spec, expand, labels, written
-from cnseg.harness.study import MAX_TRIALS, UNSPLIT, Contest, Study, contenders, evaluators_for
-from cnseg.model.errors import CnsegError
+from cnseg.engine.specs import Spec, expand, labels
+from cnseg.files.result_folder import result_folder
+from cnseg.harness.replicates import count_replicates, draw_replicate
+from cnseg.harness.rows import KIND_OF_KEY, as_written, contenders, expanded, from_recipe
+from cnseg.harness.study import MAX_TRIALS, Contest, StudyRecord, evaluators_for
+from cnseg.model.errors import CnsegError, suggestion
 from cnseg.model.settings import OneOrMore, UserPath, validated
-from cnseg.plugin.estimation import Estimator
 from cnseg.plugin.evaluation import Evaluator, Suite
-from cnseg.plugin.method import Method
-from cnseg.plugin.normalisation import Normaliser
-from cnseg.plugin.segmentation import Caller, Context, Merger, Segmenter
+from cnseg.plugin.segmentation import Caller, Merger, Segmenter
 
 if TYPE_CHECKING:
     from cnseg.harness.benchmark_result import Benchmark
+    from cnseg.harness.joining import Study
 
 Specs = Annotated[list[Spec], OneOrMore]
+Given = Mapping[str, Sequence[Any]]
+"""For each option that takes methods, their specs or instances."""
 
-KIND_OF_KEY: dict[str, type[Method]] = {
-    "suite": Suite,
-    "method": Segmenter,
-    "merge": Merger,
-    "call": Caller,
-    "evaluator": Evaluator,
-    "normalise": Normaliser,
-    "estimate": Estimator,
-}
-DEFAULT_SUITES = {"tumour": 100, "wavy": 100, "wavy:platform=snp": 80, "germline": 150}
-DEFAULT_SUITES |= {"karyotypes": 40, "subclonal": 60}
+DEFAULT_SUITES = {"tumour": 200, "wavy": 200, "wavy:platform=snp": 160, "germline": 300}
+DEFAULT_SUITES |= {"karyotypes": 80, "subclonal": 120}
 """With the replicates of each."""
+
+logger = logging.getLogger(__name__)
 
 
 def benchmark(
@@ -47,19 +44,12 @@ def benchmark(
 
     Each of `suite`, `method`, `merge`, `call`, `evaluator`, `normalise` and `estimate` is one item
     or a list. An item is written as on the command line or in a config, or is an instance,
-    registered or not. With `output`, the result folder is written and an interrupted run resumes.
+    registered or not. With `output`, the scores join those in that folder.
     """
     options |= {"suite": suite, "method": method}
     lists = {key: _one_or_more(options.pop(key, ())) for key in KIND_OF_KEY}
-    settings = validated(BenchmarkOptions, options)
-    study = settings.study(**lists)
-    config = settings.record(study) | {
-        key: _written(_expanded(key, lists[key]))
-        for key in ("suite", "evaluator", "normalise", "estimate")
-    }
     folder = None if output is None else Path(output).expanduser().absolute()
-    config["output"] = folder and str(folder)
-    return settings.carry_out(study, config, folder, Display())
+    return validated(BenchmarkOptions, options).carry_out(lists, folder, Display())
 
 
 def _one_or_more(items: Any) -> list[Any]:
@@ -69,27 +59,25 @@ def _one_or_more(items: Any) -> list[Any]:
 
 def resolved(specs: list[Spec], info: ValidationInfo) -> list[Spec]:
     """Checked, with sweeps written out and paths made absolute."""
-    return _written(_expanded(info.field_name or "", specs, info.context))
-
-
-def _expanded(key: str, specs: Sequence[Any], context: Any = None) -> list[Any]:
-    none = ["none"] if key in ("merge", "normalise", "estimate") and "none" in specs else []
-    return none + expand(KIND_OF_KEY[key], (spec for spec in specs if spec not in none), context)
-
-
-def _written(methods: Iterable[Method | str]) -> list[Spec]:
-    return [written(method) if isinstance(method, Method) else method for method in methods]
+    return as_written(expanded(info.field_name or "", specs, info.context))
 
 
 class BenchmarkOptions(RunOptions):
     suite: Specs = Field(default_factory=list)
-    """A suite, as NAME or NAME:key=value; may be repeated. By default six simulated ones."""
+    """A suite, as NAME or NAME:key=value; may be repeated. By default six simulated ones,
+    or with --method those that the folder holds."""
     method: Specs = Field(default_factory=list)
     """A segmenter; may be repeated, and key=a,b,c is a sweep. By default all that are installed."""
     merge: Specs = Field(default_factory=list)
-    """A merger, or none; may be repeated. By default none and all that are installed."""
+    """A merger, none or auto; may be repeated. By default auto, as in `cnseg segment`."""
     call: Specs = Field(default_factory=list)
-    """A caller; may be repeated. By default all that are installed."""
+    """A caller; may be repeated. By default that of `cnseg segment`."""
+    cross: bool = False
+    """Score each segmenter with every installed merger and caller, unless some are named."""
+    tune: bool = False
+    """Add a row for each segmenter at its best setting, which is chosen on other replicates."""
+    timeout: float = Field(600, gt=0)
+    """The seconds that a method may take for one sample, before it fails on that replicate."""
     normalise: Specs = Field(default_factory=list)
     """A normaliser that comes before every method, as in `cnseg segment`; may be repeated."""
     estimate: Specs = Field(default_factory=list)
@@ -107,73 +95,133 @@ class BenchmarkOptions(RunOptions):
 
     _resolved = field_validator(*KIND_OF_KEY)(resolved)
 
-    def study(self, **instances: Sequence[Any]) -> Study:
-        """`instances` stand in for the lists of the same names."""
-        given = {key: instances.get(key, getattr(self, key)) for key in KIND_OF_KEY}
-        names = installed().names
-        segmenters = expand(Segmenter, given["method"] or names(Segmenter))
-        if not segmenters:
+    _repeated: StudyRecord | None = None
+    """What a repeat runs in place of the options, since several runs may have made its folder."""
+
+    def carry_out(self, given: Given, output: Path | None, display: Display) -> "Benchmark":
+        from cnseg.harness.benchmark_folder import read_study, result_of, write_study
+        from cnseg.harness.benchmark_result import SCORE_FILES
+        from cnseg.harness.cells import JOURNAL, STORE, Store
+        from cnseg.harness.study_runner import compute
+
+        config = {"command": BenchmarkJob.command, **self.model_dump(mode="json")}
+        opened = output and result_folder(output, config, (*SCORE_FILES, STORE), (), self.report)
+        with opened or nullcontext() as folder:
+            store = Store(output and output / JOURNAL)
+            study = read_study(output, store)
+            self._add_to(study, given)
+            if folder:
+                folder.inputs += study.inputs
+                folder.check_room(SCORE_FILES)
+            if store.resume():
+                logger.info("resuming an interrupted run")
+            for label in (
+                study.contests if given["method"] or "timeout" in self.model_fields_set else ()
+            ):
+                keys = {key for row in study.contenders for key in study.rows[row].keys}
+                store.forget_failures(study.suites[label].key, keys)
+            study.complete(store)
+            study.check_size()
+            compute(study, store, display, self.timeout, self.jobs, self.cluster)
+            config |= _took_part(study) | {"output": output and str(output)}
+            config["evaluator"] = as_written(expanded("evaluator", given["evaluator"]))
+            for key in ("normalise", "estimate"):
+                config[key] = as_written(expanded(key, given[key]))
+            result = result_of(study, store, config)
+            if folder:
+                folder.config |= config
+                write_study(folder, study, store)
+                result.write(folder, store.discard_journal)
+        return result
+
+    def _add_to(self, study: "Study", given: Given) -> None:
+        from cnseg.harness.joining import contest_from
+
+        if self._repeated:
+            for row in self._repeated.rows.values():
+                study.enter(from_recipe(row.stages, row.recipe))
+            for label, suite in self._repeated.suites.items():
+                study.hold(contest_from(label, suite), suite.rows)
+            return
+        usual = installed().usual
+        if not (segmenters := given["method"] or usual(Segmenter)):
             raise CnsegError("no segmenter is installed; install a plugin such as cnseg-cbs")
-        merges = _expanded("merge", given["merge"] or ["none", *names(Merger)])
-        mergers = [None if merger == "none" else merger for merger in merges]
-        callers = expand(Caller, given["call"] or [DEFAULT_CALLER, *names(Caller)])
-        common = replace(
-            UNSPLIT,
-            normalisers=normalisers_for(_expanded("normalise", given["normalise"])),
-            estimators=estimators_for(_expanded("estimate", given["estimate"])),
-            context=Context(self.seed),
-        )
-        pipelines = contenders(segmenters, mergers, callers, self.filter, common)
+        merges = given["merge"] or (["none", *usual(Merger)] if self.cross else ["auto"])
+        callers = given["call"] or [DEFAULT_CALLER, *(usual(Caller) if self.cross else ())]
+        chosen = {**given, "method": segmenters, "merge": merges, "call": callers}
+        for contender in contenders(chosen, self.filter, self.tune):
+            study.enter(contender)
+        contests = self._contests(study, given)
+        _check_strata(contests, self.by)
+        for contest in contests:
+            study.hold(contest, list(study.contenders))
+            if self.tune and contest.replicates < 2 and not study.suites[contest.label].training:
+                raise CnsegError(f"--tune needs two replicates or more of {contest.label}")
 
-        suites = expand(Suite, given["suite"] or DEFAULT_SUITES)
+    def _contests(self, study: "Study", given: Given) -> list[Contest]:
+        from cnseg.harness.joining import contest_from
+
         evaluators = expand(Evaluator, given["evaluator"])
-        quick = {} if given["suite"] else DEFAULT_SUITES
-        contests = [
-            Contest(
-                label,
-                suite,
-                suite.count(self.replicates or quick.get(label)),
-                evaluators_for(evaluators, suite.evaluators),
+        if given["method"] and not given["suite"] and study.suites:
+            return [
+                Contest(
+                    own.label,
+                    own.suite,
+                    count_replicates(own.suite, self.replicates or own.replicates),
+                    evaluators_for(evaluators or own.evaluators),
+                    self.seed if "seed" in self.model_fields_set else own.seed,
+                )
+                for own in map(contest_from, study.suites, study.suites.values())
+            ]
+        suites, contests = expand(Suite, given["suite"] or DEFAULT_SUITES), []
+        for suite, label in zip(suites, labels(suites), strict=True):
+            asked = self.replicates or (None if given["suite"] else DEFAULT_SUITES[label])
+            if not self.replicates and label in study.suites:  # no fewer than the folder has
+                asked = max(suite.count(asked), study.suites[label].replicates)
+            own = evaluators_for(evaluators, suite.evaluators)
+            contests.append(Contest(label, suite, count_replicates(suite, asked), own, self.seed))
+        return contests
+
+
+def _check_strata(contests: Sequence[Contest], by: Sequence[str]) -> None:
+    if by:
+        known = {key for c in contests for key in draw_replicate(c.suite, 0, c.seed).strata}
+        for factor in sorted(set(by) - known):
+            raise CnsegError(
+                f"no suite here has the stratum '{factor}'. {suggestion(factor, known)}"
             )
-            for suite, label in zip(suites, labels(suites), strict=True)
-        ]
-        return Study(contests, pipelines, self.seed)
 
-    def record(self, study: Study) -> dict[str, Any]:
-        """The settings with the methods that took part, so that a repeat admits no newcomer."""
-        pipelines = study.contenders.values()
-        took_part: dict[str, dict[int, Method | None]] = {
-            "method": {id(p.segmenter): p.segmenter for p in pipelines},
-            "merge": {id(p.merger): p.merger for p in pipelines},
-            "call": {id(p.caller): p.caller for p in pipelines},
-        }
-        lists = {key: _written(m or "none" for m in own.values()) for key, own in took_part.items()}
-        return {"command": BenchmarkJob.command, **self.model_dump(mode="json"), **lists}
 
-    def carry_out(
-        self, study: Study, config: dict[str, Any], output: Path | None, display: Display
-    ) -> "Benchmark":
-        from cnseg.harness.study_runner import run_study
-
-        how = self.model_dump(include={"by", "report", "jobs", "cluster"})
-        return run_study(study, config, output, display, **how)
+def _took_part(study: "Study") -> dict[str, Any]:
+    rows = [row for row in study.rows.values() if not row.stages.tuned]
+    lists = {key: [row.recipe[key][0] for row in rows] for key in ("method", "merge", "call")}
+    if all(row.stages.merger == row.stages.usual_merger for row in rows):
+        lists["merge"] = ["auto"]
+    lists["suite"] = [suite.suite for suite in study.suites.values()]
+    return {key: list({repr(spec): spec for spec in own}.values()) for key, own in lists.items()}
 
 
 class BenchmarkJob(BenchmarkOptions, Job):
     """Rank methods on profiles whose truth is known.
 
-    Every segmenter runs with every merger and caller, on the same replicates. An interrupted run
-    resumes when the same command is given again.
+    Every method runs on the same replicates. A run into a folder that holds a benchmark computes
+    only what is new or changed, and keeps the other rows. So an interrupted run resumes.
     """
 
     command: ClassVar[str] = "benchmark"
 
     output: UserPath
-    """The folder to write."""
+    """The folder to write, or to add to."""
+
+    def repeating(self, record: Mapping[str, Any], settings: Mapping[str, Any], path: Path) -> None:
+        from cnseg.harness.benchmark_folder import asked_by, study_in
+
+        if "study" in record and (study := study_in(record, path)).asked == asked_by(settings):
+            self._repeated = study
 
     def run(self, display: Display) -> "Benchmark":
-        study = self.study()
-        result = self.carry_out(study, self.record(study), self.output, display)
+        given = {key: getattr(self, key) for key in KIND_OF_KEY}
+        result = self.carry_out(given, self.output, display)
         result.show(display)
         display.say(f"\nScores are in {self.output}")
         return result

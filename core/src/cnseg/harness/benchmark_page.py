@@ -1,6 +1,7 @@
 """The `report.html` of a benchmark. What a suite's section shows follows from its metrics."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -8,17 +9,45 @@ from typing import Any
 import numpy as np
 from matplotlib.figure import Figure
 
-from cnseg.harness import benchmark_examples as examples
-from cnseg.harness import benchmark_figures as figures
 from cnseg.harness import score_tables as tables
+from cnseg.harness import verdicts
+from cnseg.harness.figures.papers import has_power_by_width, other_curves
+from cnseg.harness.figures.series import NothingToDrawError, Series
+from cnseg.harness.figures.views import draw
 from cnseg.harness.scores import SuiteScores, name_of
-from cnseg.harness.study import Study
 from cnseg.model.arrays import Columns
 from cnseg.pictures.page import write_page
 
-MAX_ILLUSTRATED = 8
-"""Suites. Past them, a sweep over suites has tables only."""
 _TABLE_ONE = ("ssq", "mad", "accuracy", "discordant")
+_CAPTIONS = {
+    "time": ("Accuracy against time", "The median time to segment, merge and call, on one thread."),
+    "sweep": (
+        "Sensitivity against FDR",
+        "Means at each suite's tolerance. A line joins a method's settings.",
+    ),
+    "resolution": ("Resolution", "Median sensitivity and FDR within 2 probes."),
+    "breakpoints": (
+        "Breakpoints (2005, Fig. 2)",
+        "Medians and interquartile ranges. Each line joins the offsets 0, 1 and 2 probes.",
+    ),
+    "merging": (
+        "Merging (2005, Fig. 3)",
+        "The first replicate, before and after a merger that serves its segmenter well.",
+    ),
+    "roc": (
+        "Gains and losses (2005, Fig. 6)",
+        "Above, the median sensitivity of a threshold on the levels; both axes are stretched "
+        "towards the top left corner. Below, the medians of what each method's caller gives.",
+    ),
+    "power": (
+        "Power (2013, Figs 1 and 2)",
+        "The share of variants with both ends found, by law of noise and signal to noise.",
+    ),
+    "filtering": (
+        "Filtering (2013, Fig. 3)",
+        "The strong-signal profile with most false breakpoints, before and after the filter.",
+    ),
+}
 
 
 @dataclass(frozen=True)
@@ -31,51 +60,56 @@ class Part:
 
 
 def write_benchmark_report(
-    path: Path, suites: Sequence[SuiteScores], config: Mapping[str, Any], study: Study | None
+    path: Path, suites: Sequence[SuiteScores], config: Mapping[str, Any]
 ) -> None:
-    first = suites[0]
-    sections = {
-        scores.label: [*_tables(scores), *(_figures(scores, study) if i < MAX_ILLUSTRATED else ())]
-        for i, scores in enumerate(suites)
-    }
-    failures = {
-        (scores.label, reason): sum(reason == why for _, why in scores.failures.values())
-        for scores in suites
-        for _, reason in scores.failures.values()
-    }
+    first, series, drawn = suites[0], Series(suites), set[str]()
     write_page(
         path,
         "harness/benchmark_page.html",
         title="Benchmark",
+        verdicts=list(map(verdicts.verdict, suites)),
+        caveats=verdicts.caveats(suites),
         facts={
-            "Methods": len(first.methods) - 1,
+            "Methods": len(first.contenders),
             "Suites": len(suites),
             "Replicates": sum(len(scores.values) for scores in suites),
-            "Seed": str(first.seed),
+            "Seed": ", ".join(dict.fromkeys(str(scores.seed) for scores in suites)),
         },
-        overall=list(_overall(suites)),
-        sections=sections,
-        failures=failures,
+        overall=list(_overall(series)),
+        sections={s.label: [*_tables(s), *_as_in_the_papers(s, series, drawn)] for s in suites},
+        failures=verdicts.failures(suites),
         meanings={name_of(k): metric for s in suites for k, metric in s.metrics.items()},
         config=config,
     )
 
 
-def _overall(suites: Sequence[SuiteScores]) -> Iterator[Part]:
+def _figure(view: str, series: Series, caption: tuple[str, str] | None = None) -> Iterator[Part]:
+    with suppress(NothingToDrawError):
+        yield Part(*(caption or _CAPTIONS[view]), figure=draw(view, series))
+
+
+def _overall(series: Series) -> Iterator[Part]:
+    suites = series.suites
     if len(suites) > 1:
         headlines = ", ".join(dict.fromkeys(scores.headline for scores in suites))
         yield Part(
             "Leaderboard",
-            f"Each suite's headline score ({headlines}). A bare name is that segmenter unmerged.",
+            f"Each suite's headline score ({headlines}). A row's name is what you type after "
+            "cnseg segment --method. The controls show what finding nothing gives, and what the "
+            "truth does.",
             tables.overview(suites, tables.with_first_caller(suites[0])),
         )
-    timed = [s for s in suites if np.isfinite(s.value("seconds") + s.value(s.headline)).any()]
-    if timed:
+    if any(scores.tuning for scores in suites):
         yield Part(
-            "Accuracy against time",
-            "Time on one thread. Hollow marks are the same segmenter, merged or filtered.",
-            figure=figures.accuracy_against_time(timed[:MAX_ILLUSTRATED]),
+            "Tuned settings",
+            "Each was chosen on other replicates than those that it is scored on. Where a suite "
+            "has no others to give, its replicates are cross-validated, and the folds may choose "
+            "differently.",
+            tables.settings_table(suites),
         )
+    yield from _figure("time", series)
+    if any(scores.tuning or verdicts.swept(scores) for scores in suites):
+        yield from _figure("sweep", series)
 
 
 def _tables(scores: SuiteScores) -> Iterator[Part]:
@@ -83,70 +117,49 @@ def _tables(scores: SuiteScores) -> Iterator[Part]:
     yield Part(
         "Leaderboard",
         f"{len(scores.values):,} replicates. low and high bound the 95% bootstrap interval of "
-        f"{scores.headline}; p_vs_best is a paired Wilcoxon test against the best, not adjusted.",
+        f"{scores.headline}. p_vs_best is a paired Wilcoxon test against the best, and p_holm is "
+        "that with Holm's adjustment.",
         tables.leaderboard(scores, rows),
     )
     if scores.factors and scores.headline in scores.metrics:
         split = _by_stratum(scores, scores.headline, scores.factors, rows)
         yield Part("By stratum", f"{scores.headline}, within each stratum.", split, folded=True)
     plain = [key for key in scores.metrics if "@" not in key]
-    everything = _values(scores, plain, [*scores.ranking, -1])
-    yield Part("Every method and metric", "With each caller.", everything, folded=True)
+    references = range(len(scores.contenders), len(scores.methods))
+    everything = _values(scores, plain, [*scores.ranking, *references])
+    yield Part(
+        "Every method and metric", "The page's end says what they mean.", everything, folded=True
+    )
 
 
-def _figures(scores: SuiteScores, study: Study | None) -> Iterator[Part]:
-    rows = figures.segmenter_rows(scores)
-    drawn = dict.fromkeys(name_of(key) for key in scores.metrics if "@" in key)
-    curves = [name for name in drawn if figures.curve(scores, name)[1]]
-    if not rows:
-        return
-    if "power" in curves and {"noise", "snr"} <= set(scores.factors):
-        yield from _as_in_2013(scores, study, rows)
+def _as_in_the_papers(scores: SuiteScores, series: Series, drawn: set[str]) -> Iterator[Part]:
+    """Each figure is drawn for the first suite that has it."""
+
+    def first(view: str, caption: tuple[str, str] | None = None) -> Iterator[Part]:
+        for part in () if view in drawn else _figure(view, series.of(scores), caption):
+            drawn.add(view)
+            yield part
+
+    if has_power_by_width(scores):
+        yield from first("power")
+        false = _by_stratum(
+            scores, "false_breakpoints", ["noise"], tables.with_first_caller(scores)
+        )
+        yield Part("False breakpoints (2013, Table 1)", "The mean for a profile.", false)
+        yield from first("filtering")
     else:
-        yield from _as_in_2005(scores, study)
-    if others := [name for name in curves if name not in ("power", "roc")]:
+        for view in ("resolution", "breakpoints", "merging"):
+            yield from first(view)
+        if measures := [key for key in _TABLE_ONE if key in scores.metrics]:
+            text = "Medians. unsegmented is the raw values, called at 3 MADs."
+            table = _values(scores, measures, range(-1, len(scores.contenders)))
+            yield Part("Levels (2005, Table 1)", text, table, folded="roc" in drawn)
+        yield from first("roc")
+    if others := other_curves(scores):
         meanings = {name_of(key): metric.meaning for key, metric in scores.metrics.items()}
         text = " ".join(f"{name}: {meanings[name] or 'no description'}." for name in others)
-        paper = " (2005, Fig. 4)" if "segments_roc" in others else ""
-        yield Part(f"Curves{paper}", text, figure=figures.curves(scores, others))
-
-
-def _as_in_2005(scores: SuiteScores, study: Study | None) -> Iterator[Part]:
-    if "sensitivity_w2" in scores.metrics:
-        if "length" in scores.factors:
-            text = "Median sensitivity and FDR within 2 probes."
-            yield Part("Resolution", text, figure=figures.by_length(scores))
-        yield Part(
-            "Breakpoints (2005, Fig. 2)",
-            "Medians and interquartile ranges. Each line joins the offsets 0, 1 and 2 probes.",
-            figure=figures.breakpoints_by_offset(scores),
-        )
-    if study and (example := examples.merging_example(study, scores)):
-        text = "The first replicate, before and after a merger that serves its segmenter well."
-        yield Part("Merging (2005, Fig. 3)", text, figure=example)
-    if measures := [key for key in _TABLE_ONE if key in scores.metrics]:
-        rows = range(-1, len(scores.methods) - 1)
-        text = "Medians. unsegmented is the raw values, called at 3 MADs."
-        yield Part("Levels (2005, Table 1)", text, _values(scores, measures, rows))
-    if "roc_area" in scores.metrics:
-        text = "Median sensitivity of calling altered probes. The horizontal axis is a square root."
-        yield Part("Gains and losses (2005, Fig. 6)", text, figure=figures.roc_of_calls(scores))
-
-
-def _as_in_2013(scores: SuiteScores, study: Study | None, rows: list[int]) -> Iterator[Part]:
-    for (noise,) in scores.groups("noise"):
-        yield Part(
-            f"Power in {noise} noise (2013, Fig. {1 if noise == 'gaussian' else 2})",
-            "The share of variants with both ends found, by signal to noise.",
-            figure=figures.power_by_width(scores, noise),
-        )
-    shown = {scores.methods[row][:3] for row in rows}
-    filtered_too = [row for row, method in enumerate(scores.methods) if method[:3] in shown]
-    false = _by_stratum(scores, "false_breakpoints", ["noise"], filtered_too)
-    yield Part("False breakpoints (2013, Table 1)", "The mean for a profile.", false)
-    if study and (example := examples.filtering_example(study, scores)):
-        text = "The strong-signal profile with most false breakpoints, before and after the filter."
-        yield Part("Filtering (2013, Fig. 3)", text, figure=example)
+        title = "Curves" + " (2005, Fig. 4)" * ("segments_roc" in others)
+        yield from _figure("curves", series.of(scores), (title, text))
 
 
 def _values(scores: SuiteScores, metrics: Sequence[str], rows: Sequence[int]) -> Columns:

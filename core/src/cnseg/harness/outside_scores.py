@@ -9,14 +9,16 @@ from pathlib import Path
 import numpy as np
 
 from cnseg.engine.specs import distinct
+from cnseg.harness.cells import Cell, Scored
 from cnseg.harness.outside_segments import SegmentFile, in_short_gaps
+from cnseg.harness.replicates import known_probes
+from cnseg.harness.rows import UNSEGMENTED, Stages
 from cnseg.harness.scores import SuiteScores
-from cnseg.harness.study import Stages, known_probes
+from cnseg.harness.study import described_by
 from cnseg.harness.suites.own_files import read_truth, read_with_truth
-from cnseg.harness.trials import ScoreSheet
+from cnseg.harness.trials import ScoreSheet, no_refit
 from cnseg.model.errors import CnsegError
 from cnseg.model.samples import Sample
-from cnseg.model.segments import Fit
 from cnseg.plugin.evaluation import Evaluator, Replicate, Suite
 from cnseg.plugin.segmentation import Caller
 
@@ -52,7 +54,7 @@ def score_files(
         if lacking := len(scored) - len(file.rows):
             logger.warning("%s lacks %d of the samples, which count as unaltered", path, lacking)
 
-    outcomes = []
+    cells = []
     for index, (sample, truth) in enumerate(scored):
         if not profiles:
             uncovered = np.all(
@@ -64,12 +66,12 @@ def score_files(
         replicate = known_probes(Replicate([sample], [truth], tolerance=tolerance))
         (sample,) = replicate.samples
         sheet = ScoreSheet(replicate, evaluators, seed << 32 | index)
-        for file in files:
-            rows = file.row_of_each(sample.name, sample.probes)
-            sheet.add([file.fit(sample, rows, caller)], nan, _no_refit)
-        outcomes.append(sheet.close(unsegmented=bool(profiles)))
-    methods = [Stages(name) for name in _short_names(segments)]
-    return SuiteScores.gather(truth_table.name, methods, evaluators, outcomes, Suite.headline, seed)
+        fits = (f.fit(sample, f.row_of_each(sample.name, sample.probes), caller) for f in files)
+        own = [sheet.of_fits([fit], nan, no_refit) for fit in fits]
+        cells.append([*own, sheet.of_reference(UNSEGMENTED) if profiles else Cell()])
+    methods = list(map(Stages, [*_short_names(segments), UNSEGMENTED]))
+    known = [Scored()] * len(cells), described_by(evaluators), Suite.headline, seed
+    return SuiteScores.gather(truth_table.name, methods, cells, *known, references=1)
 
 
 def _short_names(paths: list[Path]) -> list[str]:
@@ -77,7 +79,3 @@ def _short_names(paths: list[Path]) -> list[str]:
     return distinct(
         f"{p.parent.name}/{p.name}" if names.count(p.name) > 1 else p.name for p in paths
     )
-
-
-def _no_refit(sample: Sample) -> Fit:
-    raise CnsegError("an evaluator asked to run the method again, and a file of segments cannot")

@@ -7,7 +7,7 @@ import numpy as np
 
 from cnseg.engine.masking import to_profile
 from cnseg.engine.pipeline import Stage, estimators_for
-from cnseg.harness.study import UNSPLIT
+from cnseg.harness.rows import UNSPLIT
 from cnseg.model.arrays import Calls, Floats, Indices, Mask, segment_means
 from cnseg.model.chromosomes import bare_name
 from cnseg.model.errors import suggestion

@@ -10,6 +10,7 @@ from cnseg.engine.specs import expand
 from cnseg.files.inputs import AnyPath
 from cnseg.files.result_folder import result_folder
 from cnseg.harness.benchmark import Specs, resolved
+from cnseg.harness.rows import as_written
 from cnseg.harness.study import evaluators_for
 from cnseg.model.errors import CnsegError
 from cnseg.model.settings import OneOrMore, UserPath, validated
@@ -65,16 +66,17 @@ class ScoreJob(Job):
         scores = score_files(
             self.truth, self.segments, self.profiles, caller, evaluators, self.tolerance, self.seed
         )
-        result = Benchmark([scores], self.config)
+        # A repeat admits no evaluator that was installed since.
+        config = self.config | {"evaluator": as_written(evaluators)}
+        result = Benchmark([scores], config)
         if self.output:
             inputs = [
                 self.truth,
                 *map(segment_table, self.segments),
                 *filter(None, [self.profiles]),
             ]
-            with result_folder(
-                self.output, self.config, SCORE_FILES, inputs, self.report
-            ) as folder:
+            with result_folder(self.output, config, SCORE_FILES, inputs, self.report) as folder:
+                folder.record_code(evaluators)
                 result.write(folder)
         display.say(f"{len(scores.values)} samples against {scores.label}\n")
         display.table(metric_table(scores))

@@ -5,12 +5,14 @@ from itertools import combinations
 
 import numpy as np
 
+from cnseg.harness.rows import Stages
 from cnseg.harness.scores import SuiteScores, name_of
-from cnseg.harness.statistics import Summary, paired_p_values
+from cnseg.harness.statistics import Summary, holm, paired_differences, paired_p_values
+from cnseg.harness.verdicts import failure_of, setting_of
 from cnseg.model.arrays import Columns, Floats, Mask
 from cnseg.model.columns import stacked
 
-ON_THE_LEADERBOARD = ("sensitivity_w2", "fdr_w2", "power", "miscalled")
+ON_THE_LEADERBOARD = ("mean_sensitivity", "mean_fdr", "power", "miscalled")
 MAX_COMPARISONS = 5000
 """In one suite. Past it, a sweep has only the tests against the best."""
 
@@ -37,6 +39,9 @@ def _score_rows(
     scores: SuiteScores, summary: Summary, stratum: str, shown: Mask, p_values: Floats | None = None
 ) -> Columns:
     rows, columns = cells = np.nonzero((summary.replicates > 0) & shown)
+    plain, adjusted = (
+        np.full((2, len(rows)), np.nan) if p_values is None else p_values[:, rows, columns]
+    )
     points = [",".join(filter(None, (stratum, key.partition("@")[2]))) for key in scores.metrics]
     return {
         "suite": _texts([scores.label] * len(rows)),
@@ -47,8 +52,9 @@ def _score_rows(
         "high": summary.high[cells],
         "stratum": _texts(points)[columns],
         "replicates": summary.replicates[cells],
-        "p_vs_best": np.full(len(rows), np.nan) if p_values is None else p_values[cells],
-        "note": _texts([""] * len(rows)),
+        "p_vs_best": plain,
+        "note": _texts(setting_of(scores, row) for row in range(len(scores.methods)))[rows],
+        "p_holm": adjusted,
     }
 
 
@@ -58,20 +64,21 @@ def _failed_rows(scores: SuiteScores) -> Columns:
         "suite": _texts([scores.label] * count),
         "method": _texts(scores.labels[row] for row in scores.failures),
         "metric": _texts(["failed"] * count),
-        "value": np.array([times for times, _ in scores.failures.values()], dtype=np.float64),
+        "value": np.array(list(map(len, scores.failures.values())), dtype=np.float64),
         "low": np.full(count, np.nan),
         "high": np.full(count, np.nan),
         "stratum": _texts([""] * count),
         "replicates": np.full(count, len(scores.values)),
         "p_vs_best": np.full(count, np.nan),
-        "note": _texts(" ".join(reason.split()) for _, reason in scores.failures.values()),
+        "note": _texts(map(failure_of, scores.failures.values())),
+        "p_holm": np.full(count, np.nan),
     }
 
 
 def replicate_table(scores: SuiteScores, suites: Sequence[SuiteScores]) -> Columns:
     """`replicates.tsv`: a row for each replicate and method, with the columns of all `suites`."""
     replicates, rows = cells = np.nonzero(np.isfinite(scores.values).any(axis=2))
-    strata = (",".join(map("=".join, strata.items())) for strata in scores.strata)
+    strata = (",".join(map("=".join, own.strata.items())) for own in scores.drawn)
     table = {
         "suite": _texts([scores.label] * len(rows)),
         "replicate": replicates,
@@ -89,69 +96,116 @@ def comparison_table(
     """`comparisons.tsv`: by default the headline metric, for methods that differ in one stage."""
     metric = metric or scores.headline
     first, second = np.array(pairs or _one_stage_apart(scores), dtype=np.int64).reshape(-1, 2).T
-    values = scores.values[:, :, scores.column(metric)] if len(first) else np.empty((0, 0))
+    values = scores.values[:, :, scores.column(metric)] if len(first) else np.empty((1, 0))
+    by_mean = not len(first) or scores.metrics[metric].summary == "mean"
+    summary = paired_differences(values[:, first], values[:, second], by_mean, scores.seed)
     differences = values[:, first] - values[:, second]
+    p_values = paired_p_values(differences)
     return {
         "suite": _texts([scores.label] * len(first)),
         "metric": _texts([metric] * len(first)),
         "first": _texts(scores.labels)[first],
         "second": _texts(scores.labels)[second],
-        "difference": scores.value(metric)[first] - scores.value(metric)[second],
+        "difference": summary.value,
         "first_higher": (differences > 0).sum(axis=0),
         "second_higher": (differences < 0).sum(axis=0),
-        "p_value": paired_p_values(differences),
+        "p_value": p_values,
+        "low": summary.low,
+        "high": summary.high,
+        "p_holm": holm(p_values, differences),
     }
 
 
 def _one_stage_apart(scores: SuiteScores) -> list[tuple[int, int]]:
+    """Segmenters that each have their usual merger differ in one stage too."""
     alike: dict[tuple[object, ...], list[int]] = {}
-    for row in np.flatnonzero(np.isfinite(scores.value(scores.headline)[:-1])).tolist():
-        stages = scores.methods[row]
-        for free in range(len(stages)):
-            alike.setdefault((free, *stages[:free], *stages[free + 1 :]), []).append(row)
-    if sum(len(rows) * (len(rows) - 1) // 2 for rows in alike.values()) > MAX_COMPARISONS:
+    for row in scores.entered:
+        own = scores.methods[row]
+        for merger in {own.merger, "auto" if own.merger == own.usual_merger else own.merger}:
+            stages = (own.segmenter, own.tuned), merger, own.caller, own.filtered, own.others
+            for free in (
+                range(len(stages)) if np.isfinite(scores.value(scores.headline)[row]) else ()
+            ):
+                alike.setdefault((free, *stages[:free], *stages[free + 1 :]), []).append(row)
+    if sum(len(rows) * (len(rows) - 1) // 2 for rows in alike.values()) > 2 * MAX_COMPARISONS:
         return []
-    return sorted(pair for rows in alike.values() for pair in combinations(rows, 2))
+    pairs = sorted({(a, b) for rows in alike.values() for a, b in combinations(rows, 2) if a != b})
+    return pairs if len(pairs) <= MAX_COMPARISONS else []
 
 
 def leaderboard(scores: SuiteScores, rows: Sequence[int] | None = None) -> Columns:
-    """The methods of one suite, or these `rows` of them, best first."""
-    order = [row for row in scores.ranking if rows is None or row in rows]
+    """The methods of one suite, or these `rows` of them, best first; and then the controls."""
+    order = [row for row in scores.ranking if rows is None or row in rows] + scores.controls
     table: Columns = {"method": _texts(scores.labels)[order]}
     if scores.headline in scores.metrics:
         column = scores.column(scores.headline)
         table[scores.headline] = scores.overall.value[order, column]
         table["low"] = scores.overall.low[order, column]
         table["high"] = scores.overall.high[order, column]
-        table["p_vs_best"] = scores.p_versus_best[order, column]
+        table["p_vs_best"], table["p_holm"] = scores.p_versus_best[:, order, column]
     shown = [key for key in ON_THE_LEADERBOARD if key in scores.metrics]
     shown = shown or [key for key in scores.metrics if "@" not in key and key != "seconds"]
     table |= {key: scores.value(key)[order] for key in shown}
     if np.isfinite(scores.value("seconds")).any():
         table["ms"] = 1000 * scores.value("seconds")[order]
-    if any(row in scores.failures for row in order):
-        table["note"] = _texts("failed" * (row in scores.failures) for row in order)
-    return table
+    notes = ["; ".join(filter(None, (_note([scores], r), setting_of(scores, r)))) for r in order]
+    return table | {"note": _texts(notes)} if any(notes) else table
+
+
+def _note(suites: Sequence[SuiteScores], row: int) -> str:
+    if row not in suites[0].contenders:
+        return "control"
+    entered = [scores for scores in suites if row in scores.entered]
+    failed = sum(len(scores.failures.get(row, ())) for scores in suites)
+    notes = [f"failed on {failed} of {sum(len(scores.values) for scores in entered)}"] * bool(
+        failed
+    )
+    return "; ".join(notes + ["not run on every suite"] * (len(entered) < len(suites)))
+
+
+def by_mean_rank(
+    suites: Sequence[SuiteScores], rows: Sequence[int], metric: str | None = None
+) -> tuple[list[int], Floats]:
+    """These rows in that order, and their mean ranks. Those that lack a whole score come last."""
+    chosen = np.array(rows, dtype=np.int64)
+    standings = [scores.standing(metric or scores.headline)[chosen] for scores in suites]
+    mean_rank = np.mean([1 + np.sort(each).searchsorted(each) for each in standings], axis=0)
+    wholes = np.array([scores.is_whole(metric or scores.headline)[chosen] for scores in suites])
+    order = np.lexsort((mean_rank, ~wholes[wholes.any(axis=1)].all(axis=0)))
+    return chosen[order].tolist(), mean_rank[order]
 
 
 def overview(suites: Sequence[SuiteScores], rows: Sequence[int]) -> Columns:
-    """These methods' headline scores side by side, in the order of their mean rank."""
-    chosen = np.array(rows, dtype=np.int64)
-    badness = [scores.badness(scores.headline)[chosen] for scores in suites]
-    mean_rank = np.mean([1 + np.sort(each).searchsorted(each) for each in badness], axis=0)
-    order = mean_rank.argsort(kind="stable")
-    chosen = chosen[order]
-    table: Columns = {"method": _texts(suites[0].labels)[chosen], "mean rank": mean_rank[order]}
-    table |= {scores.label: scores.value(scores.headline)[chosen] for scores in suites}
+    """These methods' headline scores side by side, and then the controls'."""
+    order, mean_rank = by_mean_rank(suites, rows)
+    order += (controls := sorted({row for scores in suites for row in scores.controls}))
+    table: Columns = {"method": _texts(suites[0].labels)[order]}
+    table["mean rank"] = np.append(mean_rank, [np.nan] * len(controls))
+    table |= {scores.label: scores.value(scores.headline)[order] for scores in suites}
     if np.isfinite(suites[0].value("seconds")).any():
-        table[f"ms on {suites[0].label}"] = 1000 * suites[0].value("seconds")[chosen]
-    failed = [any(row in scores.failures for scores in suites) for row in chosen.tolist()]
-    return table | {"note": _texts("failed" * flag for flag in failed)} if any(failed) else table
+        table[f"ms on {suites[0].label}"] = 1000 * suites[0].value("seconds")[order]
+    notes = [_note(suites, row) for row in order]
+    return table | {"note": _texts(notes)} if any(notes) else table
+
+
+def settings_table(suites: Sequence[SuiteScores]) -> Columns:
+    """What tuning chose."""
+    cases = [
+        (scores, row) for row in suites[0].contenders for scores in suites if row in scores.tuning
+    ]
+    return {
+        "method": _texts(scores.labels[row] for scores, row in cases),
+        "suite": _texts(scores.label for scores, _ in cases),
+        "setting": _texts(setting_of(*case) for case in cases),
+    }
 
 
 def with_first_caller(scores: SuiteScores) -> list[int]:
     """The rows that a leaderboard of breakpoints needs: callers do not move those."""
-    return [i for i, m in enumerate(scores.methods[:-1]) if m.caller == scores.methods[0].caller]
+    rows: dict[Stages, int] = {}
+    for row in scores.contenders:
+        rows.setdefault(scores.methods[row]._replace(caller=""), row)
+    return list(rows.values())
 
 
 def caller_table(suites: Sequence[SuiteScores], after: int) -> Columns:

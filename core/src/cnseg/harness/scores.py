@@ -1,35 +1,51 @@
 """One suite's scores: every replicate, method and metric, and their summaries."""
 
-from collections import Counter
-from collections.abc import Mapping, Sequence
+from bisect import bisect_left
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
-from cnseg.harness.statistics import Summary, means, medians, paired_p_values
-from cnseg.harness.study import UNSEGMENTED, Stages
-from cnseg.harness.trials import Outcome
-from cnseg.model.arrays import Floats, Indices
+from cnseg.harness.cells import Cell, Scored
+from cnseg.harness.rows import NOTHING, TRUTH, Stages
+from cnseg.harness.statistics import Summary, holm, means, medians, paired_p_values
+from cnseg.model.arrays import Floats, Indices, Mask
 from cnseg.model.errors import CnsegError, suggestion
-from cnseg.plugin.evaluation import Evaluator, Metric
+from cnseg.plugin.evaluation import Metric, Replicate
+
+Cells = Sequence[Sequence[Cell | None]]
+"""By replicate and row. A row that did not run on the suite has none."""
+
+
+@dataclass(frozen=True, eq=False)
+class Tuning:
+    chosen: Sequence[str]
+    """The setting for each replicate."""
+    training: int
+    """How many further replicates chose it; 0 if it was cross-validated."""
+    tried: Callable[[], "SuiteScores"]
+    """Every setting's scores, on the replicates that chose."""
 
 
 @dataclass(frozen=True, eq=False)
 class SuiteScores:
     label: str
     methods: Sequence[Stages]
-    """The last stands for the raw values."""
     metrics: Mapping[str, Metric]
     """By key: a name, or a name, `@` and a point on its curve."""
     headline: str
     values: Floats
     """By replicate, method and metric."""
-    strata: Sequence[Mapping[str, str]]
-    """For each replicate."""
-    failures: Mapping[int, tuple[int, str]]
-    """For a method, on how many replicates it failed, and why on the first."""
+    cells: Cells
+    drawn: Sequence[Scored]
     seed: int
+    references: int = 0
+    """How many of the last rows are no method's."""
+    tuning: Mapping[int, Tuning] = field(default_factory=dict)
+    """By row."""
+    redraw: Callable[[int], Replicate] | None = None
     _summaries: dict[str | bytes, Summary] = field(default_factory=dict)
 
     @classmethod
@@ -37,50 +53,79 @@ class SuiteScores:
         cls,
         label: str,
         methods: Sequence[Stages],
-        evaluators: Sequence[Evaluator],
-        outcomes: Sequence[Outcome],
+        cells: Cells,
+        drawn: Sequence[Scored],
+        described: Mapping[str, Metric],
         headline: str,
         seed: int,
+        **others: Any,
     ) -> "SuiteScores":
-        described = {name: metric for e in evaluators for name, metric in e.metrics.items()}
+        alike: dict[tuple[str, ...], list[tuple[int, int, bytes]]] = {}
+        for index, own in enumerate(cells):
+            for row, cell in enumerate(own):
+                if cell and cell.metrics:
+                    alike.setdefault(cell.metrics, []).append((index, row, cell.values))
         order = {name: i for i, name in enumerate([*described, headline])} | {headline: -1}
-        found = dict.fromkeys(key for outcome in outcomes for key in outcome.metrics)
+        found = dict.fromkeys(key for keys in alike for key in keys)
         keys = sorted(found, key=lambda key: (order.get(name_of(key), len(order)), "@" in key))
         metrics = {key: described.get(name_of(key), Metric()) for key in keys}
-        column = {key: i for i, key in enumerate(keys)}
-        values = np.full((len(outcomes), len(methods) + 1, len(keys)), np.nan)
-        for layer, outcome in zip(values, outcomes, strict=True):
-            layer[:, [column[key] for key in outcome.metrics]] = outcome.values
-
-        counts = Counter(row for outcome in outcomes for row in outcome.failures)
-        reasons = {row: why for outcome in outcomes[::-1] for row, why in outcome.failures.items()}
-        # A score from only the replicates that a method survived would not compare with the rest.
-        for row in counts:
-            present = np.isfinite(values[:, row])
-            broken = [i for i, outcome in enumerate(outcomes) if row in outcome.failures]
-            values[:, row, ~present[broken].all(axis=0)] = np.nan
+        values = np.full((len(cells), len(methods), len(keys)), np.nan)
+        for names, members in alike.items():
+            indices, rows, data = zip(*members, strict=True)
+            places = np.c_[list(indices)], np.c_[list(rows)], list(map(keys.index, names))
+            values[places] = np.frombuffer(b"".join(data), "<f8").reshape(len(members), -1)
         if headline not in metrics:
             ranking = (key for key, metric in metrics.items() if metric.better and "@" not in key)
             headline = next(ranking, headline)
-        return cls(
-            label,
-            [*methods, Stages(UNSEGMENTED)],
-            metrics,
-            headline,
-            values,
-            [outcome.strata for outcome in outcomes],
-            {row: (counts[row], reasons[row]) for row in sorted(counts)},
-            seed,
-        )
+        return cls(label, methods, metrics, headline, values, cells, drawn, seed, **others)
 
     @cached_property
     def labels(self) -> list[str]:
         return [method.label for method in self.methods]
 
+    @property
+    def contenders(self) -> range:
+        """The methods' rows, including those that ran on other suites only."""
+        return range(len(self.methods) - self.references)
+
+    @cached_property
+    def entered(self) -> list[int]:
+        return [row for row in self.contenders if any(own[row] for own in self.cells)]
+
+    @cached_property
+    def controls(self) -> list[int]:
+        references = range(len(self.contenders), len(self.methods))
+        scored = (row for row in references if np.isfinite(self.values[:, row]).any())
+        return [row for row in scored if self.labels[row] in (NOTHING, TRUTH)]
+
+    @cached_property
+    def failures(self) -> dict[int, dict[int, str]]:
+        """The reasons, by row and replicate."""
+        found: dict[int, dict[int, str]] = {}
+        for index, own in enumerate(self.cells):
+            for row, cell in enumerate(own):
+                if cell and cell.failure:
+                    found.setdefault(row, {})[index] = cell.failure
+        return dict(sorted(found.items()))
+
+    @cached_property
+    def incomplete(self) -> Mask:
+        """By row and metric, whether a failure has cost it a score."""
+        lacking = np.zeros(self.values.shape[1:], dtype=bool)
+        for row, reasons in self.failures.items():
+            lacking[row] = np.isnan(self.values[list(reasons), row]).any(axis=0)
+        return lacking
+
     def row(self, method: str) -> int:
-        if method not in self.labels:
+        """A segmenter that is in one row only needs no options."""
+        if method in self.labels:
+            return self.labels.index(method)
+        rows = [
+            i for i, own in enumerate(self.methods) if own.segmenter == method and not own.tuned
+        ]
+        if len(rows) != 1:
             raise CnsegError(f"no method is '{method}'. {suggestion(method, self.labels)}")
-        return self.labels.index(method)
+        return rows[0]
 
     def column(self, metric: str) -> int:
         if metric not in self.metrics:
@@ -90,14 +135,14 @@ class SuiteScores:
     def groups(self, *factors: str) -> dict[tuple[str, ...], Indices]:
         """The replicates in each combination of these strata, numbers in their order."""
         members: dict[tuple[str, ...], list[int]] = {}
-        for i, strata in enumerate(self.strata):
+        for i, strata in enumerate(own.strata for own in self.drawn):
             if all(factor in strata for factor in factors):
                 members.setdefault(tuple(strata[factor] for factor in factors), []).append(i)
         return {key: np.array(members[key]) for key in sorted(members, key=_numbers_in_order)}
 
     @property
     def factors(self) -> list[str]:
-        return list(dict.fromkeys(factor for strata in self.strata for factor in strata))
+        return list(dict.fromkeys(factor for own in self.drawn for factor in own.strata))
 
     def summary(self, replicates: Indices | slice) -> Summary:
         """Each part is an array by method and metric."""
@@ -126,25 +171,49 @@ class SuiteScores:
             return np.full(len(self.methods), np.nan)
         return self.overall.value[:, self.column(metric)]
 
-    def badness(self, metric: str) -> Floats:
-        """The score with its sign such that lower is better, and infinity for none."""
-        sign = -1 if self.metrics.get(metric, Metric()).better == "higher" else 1
-        return np.nan_to_num(sign * self.value(metric), nan=np.inf)
+    def sign(self, metric: str) -> int:
+        """What makes a lower score the better."""
+        return -1 if self.metrics.get(metric, Metric()).better == "higher" else 1
+
+    def is_whole(self, metric: str) -> Mask:
+        """For each row, whether it has a score that no failure has touched."""
+        whole = np.isfinite(self.value(metric))
+        return whole & ~self.incomplete[:, self.column(metric)] if whole.any() else whole
+
+    def standing(self, metric: str) -> Indices:
+        """How many methods are better than each.
+
+        A score from only the replicates that a method survived comes after every complete one.
+        """
+        badness = np.nan_to_num(self.sign(metric) * self.value(metric), nan=np.inf)
+        keys = list(zip(~self.is_whole(metric), badness, strict=True))
+        ordered = sorted(keys[row] for row in self.contenders)
+        return np.array([bisect_left(ordered, key) for key in keys])
+
+    def ranked(self, metric: str) -> list[int]:
+        return sorted(self.entered, key=self.standing(metric).item)
 
     @cached_property
     def ranking(self) -> list[int]:
-        """The methods, best first, without the raw values."""
-        return self.badness(self.headline)[:-1].argsort(kind="stable").tolist()
+        """The methods that ran on this suite, best first."""
+        return self.ranked(self.headline)
+
+    def tests_against(self, best: int, metric: str, family: Sequence[int]) -> tuple[Floats, Floats]:
+        """Each row's p-value, and that with Holm's adjustment over the rows of `family`."""
+        scores = self.values[:, :, self.column(metric)]
+        differences = scores - scores[:, [best]]
+        p_values, adjusted = paired_p_values(differences), np.full(len(self.methods), np.nan)
+        p_values[best] = np.nan
+        adjusted[family] = holm(p_values[family], differences[:, family])
+        return p_values, adjusted
 
     @cached_property
     def p_versus_best(self) -> Floats:
-        """By method and metric, where the metric has a direction and is no point on a curve."""
-        p_values = np.full(self.values.shape[1:], np.nan)
+        """Plain and adjusted, by method and metric, where that has a direction and is no curve."""
+        p_values = np.full((2, *self.values.shape[1:]), np.nan)
         for column, (key, metric) in enumerate(self.metrics.items()):
-            if metric.better and "@" not in key:
-                best, scores = self.badness(key).argmin(), self.values[:, :, column]
-                p_values[:, column] = paired_p_values(scores - scores[:, [best]])
-                p_values[best, column] = np.nan
+            if metric.better and "@" not in key and self.entered:
+                p_values[:, :, column] = self.tests_against(self.ranked(key)[0], key, self.entered)
         return p_values
 
 

@@ -6,7 +6,7 @@ from typing import Annotated, Any, ClassVar
 from pydantic import Field, ValidationInfo, field_validator
 
 from cnseg.engine.job import Display, Job, Positional
-from cnseg.engine.specs import Spec, expand, files_of, written
+from cnseg.engine.specs import Spec, expand, written
 from cnseg.files.inputs import AnyPath
 from cnseg.harness.simulation import Simulation
 from cnseg.model.errors import CnsegError
@@ -22,7 +22,7 @@ def simulate(suite: Spec | Suite, *, output: AnyPath | None = None, **options: A
     if output is not None:
         folder = Path(output).expanduser().absolute()
         config = {"command": SimulateJob.command, **settings.model_dump(), "suite": written(found)}
-        simulation.save(folder, config, files_of(found))
+        simulation.save(folder, config, found)
     return simulation
 
 
@@ -58,6 +58,6 @@ class SimulateJob(SimulateOptions, Job):
     def run(self, display: Display) -> "Simulation":
         suite = one_suite(self.suite)
         simulation = Simulation.draw(suite, self.replicates, self.seed)
-        simulation.save(self.output, self.config, files_of(suite))
+        simulation.save(self.output, self.config, suite)
         display.say(f"Simulated {len(simulation.cohort)} samples into {self.output}")
         return simulation

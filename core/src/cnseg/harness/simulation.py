@@ -9,8 +9,9 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import NDArray
 
+from cnseg.engine.specs import files_of
 from cnseg.files.result_folder import result_folder
-from cnseg.harness.study import draw_replicate
+from cnseg.harness.replicates import count_replicates, draw_replicate
 from cnseg.model.arrays import Columns, Floats
 from cnseg.model.columns import gap_in
 from cnseg.model.errors import CnsegError
@@ -33,7 +34,7 @@ class Simulation:
     @classmethod
     def draw(cls, suite: Suite, count: int | None, seed: int) -> "Simulation":
         """The replicates that a benchmark with this seed scores."""
-        total, longest = suite.count(count), 0
+        total, longest = count_replicates(suite, count), 0
         replicates: list[Replicate] = []
         while len(replicates) < total:
             replicates.append(draw_replicate(suite, len(replicates), seed))
@@ -90,8 +91,9 @@ class Simulation:
     def _truth_table(self, truths: Sequence[NDArray[Any]]) -> Columns:
         return _wide({s.name: (s.probes, t) for s, t in zip(self.cohort, truths, strict=True)})
 
-    def save(self, path: Path, config: Mapping[str, Any], inputs: Sequence[Path]) -> None:
-        with result_folder(path, config, ("profiles.tsv", "truth.tsv"), inputs) as folder:
+    def save(self, path: Path, config: Mapping[str, Any], suite: Suite) -> None:
+        with result_folder(path, config, ("profiles.tsv", "truth.tsv"), files_of(suite)) as folder:
+            folder.record_code([suite])
             write_table(folder.staging / "profiles.tsv", _measured(self.cohort.samples))
             write_table(folder.staging / "truth.tsv", self._truth_table(self._truths))
             further = [own for replicate in self.replicates for own in replicate.columns]

@@ -3,11 +3,12 @@
 Rows are replicates. A NaN is a replicate on which the metric is undefined, and is left out.
 """
 
-import warnings
+import math
+from bisect import bisect_left
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
-from scipy import stats
 
 from cnseg.model.arrays import Floats, Indices
 
@@ -38,10 +39,17 @@ def medians(scores: Floats) -> Summary:
     return _summary(middle, ranked(inward), ranked(counts - 1 - inward), counts)
 
 
+@cache
 def _rank_of_lower_end(n: int) -> int:
     """A resample's median is at most the kth value when half of its draws are among the first k."""
-    at_most = stats.binom.sf((n - 1) // 2, n, np.arange(1, n + 1) / max(n, 1))
-    return int(np.searchsorted(at_most, TAIL))
+    log_factorials = np.append(0, np.log(np.arange(1, n + 1)).cumsum())
+    drawn = np.arange((n + 1) // 2, n + 1)
+    log_ways = log_factorials[n] - log_factorials[drawn] - log_factorials[n - drawn]
+
+    def at_most(k: int) -> float:
+        return np.exp(log_ways + drawn * math.log(k / n) + (n - drawn) * math.log1p(-k / n)).sum()
+
+    return bisect_left(range(1, n), TAIL, key=at_most)
 
 
 def means(scores: Floats, rng: np.random.Generator) -> Summary:
@@ -77,10 +85,44 @@ def paired_p_values(differences: Floats) -> Floats:
     # Rounding lets differences that are equal on paper tie.
     differences = np.where(defined, differences, 0).round(12)
     p_values = np.where(defined.any(axis=0), 1.0, np.nan)
-    differ = np.flatnonzero(differences.any(axis=0))
-    for batch in np.array_split(differ, 1 + differences.size // _CELLS_AT_ONCE):
-        if len(batch):
-            with warnings.catch_warnings(action="ignore"):  # older scipy warns of small samples
-                test = stats.wilcoxon(differences[:, batch], correction=True, method="approx")
-            p_values[batch] = test.pvalue
+    for column in np.flatnonzero(differences.any(axis=0)):
+        p_values[column] = _signed_rank_p(differences[differences[:, column] != 0, column])
     return p_values
+
+
+def _signed_rank_p(differences: Floats) -> float:
+    """Written out, since importing `scipy.stats` takes longer than a small benchmark."""
+    _, size_of, ties = np.unique(np.abs(differences), return_inverse=True, return_counts=True)
+    ranks = (ties.cumsum() - (ties - 1) / 2)[size_of]
+    excess = abs(ranks @ np.sign(differences)) / 2
+    z = abs(excess - 0.5 * bool(excess)) / math.sqrt(ranks @ ranks / 4)
+    return math.erfc(z / math.sqrt(2))
+
+
+def holm(p_values: Floats, differences: Floats) -> Floats:
+    """Holm's adjustment. Columns of the same differences are one test, and of none, no test."""
+    adjusted, tests = p_values.copy(), dict[bytes, list[int]]()
+    for column in np.flatnonzero(np.isfinite(p_values) & np.nan_to_num(differences).any(axis=0)):
+        tests.setdefault(differences[:, column].tobytes(), []).append(int(column))
+    highest = 0.0
+    for done, columns in enumerate(sorted(tests.values(), key=lambda own: p_values[own[0]])):
+        highest = max(highest, min((len(tests) - done) * p_values[columns[0]], 1.0))
+        adjusted[columns] = highest
+    return adjusted
+
+
+def paired_differences(first: Floats, second: Floats, by_mean: bool, seed: int) -> Summary:
+    """Of the two summaries, over the replicates that both have, which are resampled in pairs."""
+    if by_mean:
+        return means(first - second, np.random.default_rng(seed))
+    shared = np.isfinite(first + second)
+    ends = np.full((3, first.shape[1]), np.nan)
+    for column in np.flatnonzero(shared.any(axis=0)):
+        one, other = first[shared[:, column], column], second[shared[:, column], column]
+        draws = np.random.default_rng(seed).integers(len(one), size=(RESAMPLES, len(one)))
+        resampled = np.median(one[draws], axis=1) - np.median(other[draws], axis=1)
+        ends[:, column] = (
+            np.median(one) - np.median(other),
+            *np.quantile(resampled, (TAIL, 1 - TAIL)),
+        )
+    return _summary(ends[0], ends[1], ends[2], shared.sum(axis=0))

@@ -1,82 +1,21 @@
-"""What a benchmark compares, and on what."""
+"""What a benchmark compares, and on what; and the record of that in its `run.json`."""
 
-import zlib
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
-from itertools import product
-from typing import NamedTuple
+from dataclasses import dataclass
+from typing import Any
 
-import numpy as np
+from pydantic import Field
 
-from cnseg.engine.arms import Arms
-from cnseg.engine.blame import blaming
-from cnseg.engine.call_filter import Filter
-from cnseg.engine.pipeline import DEFAULT_CALLER, Pipeline, Stage
+from cnseg.engine.pipeline import Pipeline
+from cnseg.engine.provenance import Provenance, digest
 from cnseg.engine.registry import installed
-from cnseg.engine.specs import expand, labels
-from cnseg.engine.stages import Draft
+from cnseg.engine.specs import Spec, expand, labels, written
+from cnseg.harness.rows import Contender, Stages
 from cnseg.model.errors import CnsegError
-from cnseg.model.probe_grid import find_probes
-from cnseg.model.samples import usable_probes
-from cnseg.plugin.evaluation import Evaluator, Replicate, Suite, checked_replicate
-from cnseg.plugin.segmentation import Caller, Context, Merger, Segmenter
+from cnseg.model.settings import Settings
+from cnseg.plugin.evaluation import Evaluator, Metric, Suite
 
-MAX_CONTENDERS = 2000
 MAX_TRIALS = 3_000_000
-UNSEGMENTED = "unsegmented"
-"""The row of the raw values."""
-UNSPLIT = Pipeline(context=Context(), arms=Arms(gap=0))
-"""A replicate is in arms already. It gets no threads, so that one clock sees all of the work."""
-
-
-class Stages(NamedTuple):
-    """The labels of what makes one row of a leaderboard."""
-
-    segmenter: str
-    merger: str = "none"
-    caller: str = DEFAULT_CALLER
-    filtered: bool = False
-
-    @property
-    def label(self) -> str:
-        """As it would follow `cnseg segment --method`, but that a bare name is unmerged."""
-        later = f" --call {self.caller}" * (self.caller != DEFAULT_CALLER)
-        later += " --filter" * self.filtered
-        if self.merger == "none" and not later:
-            return self.segmenter
-        return f"{self.segmenter} --merge {self.merger}{later}"
-
-
-Contenders = dict[Stages, Pipeline]
-
-
-def contenders(
-    segmenters: Sequence[Segmenter],
-    mergers: Sequence[Merger | None],
-    callers: Sequence[Caller],
-    filtered: bool,
-    common: Pipeline,
-) -> Contenders:
-    """Every combination, with those that share their first stages next to each other."""
-    filters = [None, Filter()] if filtered else [None]
-    count = len(segmenters) * len(mergers) * len(callers) * len(filters)
-    if count > MAX_CONTENDERS:
-        raise CnsegError(
-            f"{len(segmenters)} segmenters, {len(mergers)} mergers and {len(callers)} callers make "
-            f"{count:,} combinations, and a study may have {MAX_CONTENDERS:,}. Name fewer of them"
-        )
-    merger_labels = iter(labels(filter(None, mergers)))
-    return {
-        Stages(first, second, third, bool(last)): replace(
-            common, segmenter=segmenter, merger=merger, caller=caller, filter=last
-        )
-        for (segmenter, first), (merger, second), (caller, third), last in product(
-            zip(segmenters, labels(segmenters), strict=True),
-            [(merger, next(merger_labels) if merger else "none") for merger in mergers],
-            zip(callers, labels(callers), strict=True),
-            filters,
-        )
-    }
 
 
 @dataclass(frozen=True, eq=False)
@@ -87,60 +26,83 @@ class Contest:
     suite: Suite
     replicates: int
     evaluators: Sequence[Evaluator]
-
-
-@dataclass(frozen=True, eq=False)
-class Study:
-    contests: Sequence[Contest]
-    contenders: Contenders
     seed: int
-
-    def __post_init__(self) -> None:
-        if (trials := self.replicates * len(self.contenders)) > MAX_TRIALS:
-            raise CnsegError(
-                f"{self.replicates:,} replicates of {len(self.contenders)} methods make {trials:,} "
-                f"trials, and a study may have {MAX_TRIALS:,}. Ask for fewer of either"
-            )
-
-    @property
-    def replicates(self) -> int:
-        return sum(contest.replicates for contest in self.contests)
 
 
 def evaluators_for(named: Sequence[Evaluator], defaults: Sequence[str] = ()) -> list[Evaluator]:
     """Those that the user named, or else the suite's, or else all."""
-    chosen = list(named) or expand(Evaluator, defaults or installed().names(Evaluator))
+    chosen = list(named) or expand(Evaluator, defaults or installed().usual(Evaluator))
     if len({evaluator.name for evaluator in chosen}) < len(chosen):
         raise CnsegError("an evaluator can take part with one setting only")
     return chosen
 
 
-def draw_replicate(suite: Suite, index: int, seed: int) -> Replicate:
-    """The same for a seed, suite name and index, so that a sweep over a suite is paired too."""
-    rng = np.random.default_rng([seed, zlib.crc32(suite.name.encode()), index])
-    with blaming(suite):
-        return checked_replicate(suite.simulate(index, rng), suite)
+def key_of(pipeline: Pipeline, provenance: Provenance) -> str:
+    return digest(list(map(provenance.identity, pipeline.methods)), bool(pipeline.filter))
 
 
-def known_probes(replicate: Replicate) -> Replicate:
-    """Without the probes that have no usable value or no truth, and split into arms.
+class RowRecord(Settings):
+    stages: Stages
+    recipe: dict[str, list[Spec]]
+    keys: list[str]
+    """Of its cells: one, or for a tuned row one for each setting."""
+    settings: list[str] = Field(default_factory=list)
+    """A tuned row's, as a user would type them."""
+    methods: list[str] = Field(default_factory=list)
+    """By kind and name, as in the record's `code`."""
 
-    The truth is then split where the segments must be, and no centromere counts as a breakpoint.
-    """
-    pairs = zip(replicate.samples, replicate.truths, strict=True)
-    keep = [usable_probes(sample.values + truth, sample.weights) for sample, truth in pairs]
-    if not all(mask.all() for mask in keep):
-        replicate = replicate.select(keep)
-    samples = [replace(sample, probes=Arms().split(sample.probes)) for sample in replicate.samples]
-    return replace(replicate, samples=samples)
+    @classmethod
+    def of(cls, row: Contender, provenance: Provenance) -> "RowRecord":
+        segmenters: Any = [pipeline.segmenter for pipeline in row.pipelines]
+        return cls(
+            stages=row.stages,
+            recipe=dict(row.recipe),
+            keys=[key_of(pipeline, provenance) for pipeline in row.pipelines],
+            settings=labels(segmenters) if row.stages.tuned else [],
+            methods=list(provenance.of_all(row.pipelines[0].methods)),
+        )
 
 
-def normalised(pipeline: Pipeline, replicate: Replicate) -> tuple[Replicate, list[Draft]]:
-    """Its samples, ready to segment; and itself without the probes that a normaliser masked."""
-    taught = pipeline.having_learned(replicate.samples, replicate.normals)
-    drafts = [taught.through(Stage.NORMALISE, sample) for sample in replicate.samples]
-    if any(len(draft.profile) < draft.measured for draft in drafts):
-        pairs = zip(replicate.samples, drafts, strict=True)
-        keep = [find_probes(sample.probes, draft.profile.probes) >= 0 for sample, draft in pairs]
-        replicate = replicate.select(keep)
-    return replicate, drafts
+class SuiteRecord(Settings):
+    suite: Spec
+    key: str
+    """Of all that its cells depend on, but the row. More replicates leave it as it is."""
+    seed: int
+    replicates: int
+    training: int = 0
+    """How many further replicates choose tuned settings. With none, they are cross-validated."""
+    evaluators: list[Spec]
+    headline: str
+    metrics: dict[str, Metric]
+    rows: list[str]
+    methods: list[str] = Field(default_factory=list)
+    inputs: dict[str, str] = Field(default_factory=dict)
+
+    @classmethod
+    def of(cls, contest: Contest, provenance: Provenance, **rest: Any) -> "SuiteRecord":
+        methods, count = [contest.suite, *contest.evaluators], contest.replicates
+        return cls(
+            suite=written(contest.suite),
+            key=digest(contest.seed, [provenance.identity(m, libraries=False) for m in methods]),
+            seed=contest.seed,
+            replicates=count,
+            training=count if contest.suite.count(2 * count) >= 2 * count else 0,
+            evaluators=list(map(written, contest.evaluators)),
+            headline=contest.suite.headline,
+            metrics=described_by(contest.evaluators),
+            methods=list(provenance.of_all(methods)),
+            **rest,
+        )
+
+
+class StudyRecord(Settings):
+    """Each by its label."""
+
+    suites: dict[str, SuiteRecord] = Field(default_factory=dict)
+    rows: dict[str, RowRecord] = Field(default_factory=dict)
+    asked: str = ""
+    """A digest of the record's `config`, which shows whether someone has changed that since."""
+
+
+def described_by(evaluators: Sequence[Evaluator]) -> dict[str, Metric]:
+    return {name: metric for e in evaluators for name, metric in e.metrics.items()}

@@ -1,19 +1,24 @@
-"""One replicate through every method and every evaluator."""
+"""One replicate through the methods and the evaluators. It runs in an isolated process."""
 
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
-from functools import partial
-from itertools import chain, islice
-from math import isinf
+import pickle
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import lru_cache, partial
+from itertools import groupby, islice
+from math import isinf, nan
 
 import numpy as np
 
-from cnseg.engine.blame import blamed
+from cnseg.engine import blame
+from cnseg.engine.blame import blaming
 from cnseg.engine.pipeline import Pipeline
 from cnseg.engine.shared_steps import run_together
-from cnseg.harness.study import Contenders, normalised
-from cnseg.model.arrays import Floats
+from cnseg.harness.cells import Cell, outline_of
+from cnseg.harness.controls import fit_of_nothing, fits_of_truth
+from cnseg.harness.replicates import normalised
+from cnseg.harness.rows import NOTHING, TRUTH, UNSEGMENTED
 from cnseg.model.errors import CnsegError, InvalidResultError
+from cnseg.model.probe_grid import find_probes
 from cnseg.model.samples import Sample
 from cnseg.model.segments import Fit, Segments
 from cnseg.plugin.evaluation import Evaluator, Replicate, Trial
@@ -22,57 +27,97 @@ _SCORED_AT_ONCE = 48
 """Scoring in batches keeps its code in the processor's cache, and out of the methods' way."""
 _COLUMNS = frozenset(("suite", "replicate", "method", "stratum"))
 """Of the result tables, beside the metrics."""
-_warmed_up: set[str] = set()
-"""The contests for which this process has compiled and loaded every method."""
 
 
 @dataclass(frozen=True, eq=False)
-class Outcome:
-    """The scores on one replicate."""
+class Plan:
+    """The methods for one suite."""
 
-    strata: Mapping[str, str]
-    metrics: Sequence[str]
-    values: Floats
-    """A row for each method and then one for the raw values; a column for each metric."""
-    failures: Mapping[int, str]
-    """The reason, by row."""
-
-    @classmethod
-    def of_failure(cls, methods: int, error: CnsegError) -> "Outcome":
-        return cls({}, [], np.empty((methods + 1, 0)), dict.fromkeys(range(methods), str(error)))
+    pipelines: Mapping[str, Pipeline]
+    """By key, with those that share their first stages next to each other."""
+    evaluators: Sequence[Evaluator]
+    run: str
+    """Tells it from the same plan of another run, whose programs have ended."""
+    warmed_up: set[str] = field(default_factory=set)
 
 
 @dataclass(frozen=True, eq=False)
 class Task:
     """All that a worker needs, so that it reads no file and may be on another machine."""
 
-    contest: str
-    """Identifies the settings and the suite."""
-    contenders: Contenders
-    evaluators: Sequence[Evaluator]
+    plan: bytes | Plan
+    keys: Sequence[str]
+    """Of the rows to score."""
     replicate: Replicate
     seed: int
+    lost: Mapping[str, str] = field(default_factory=dict)
+    """The evaluators that cost a process on this replicate, each with the reason."""
+
+    @property
+    def methods(self) -> Plan:
+        return _unpacked(self.plan) if isinstance(self.plan, bytes) else self.plan
 
 
-def run_task(task: Task) -> Outcome:
-    pipelines = list(task.contenders.values())
+@lru_cache(maxsize=8)
+def _unpacked(plan: bytes) -> Plan:
+    return pickle.loads(plan)
+
+
+def run_task(task: Task) -> dict[str, Cell]:
+    pipelines, cells = task.methods.pipelines, dict[str, Cell]()
+    own = (key for key in task.keys if key in pipelines)
+    for _, keys in groupby(own, lambda key: pipelines[key].normalisers):
+        cells |= _run_alike(task, list(keys))
+    sheet = _sheet(task, task.replicate)
+    for key in task.keys:
+        if key not in pipelines:
+            blame.watcher.at_row(task.keys.index(key))
+            cells[key] = sheet.of_reference(key)
+    return cells
+
+
+def _sheet(task: Task, replicate: Replicate) -> "ScoreSheet":
+    evaluators = [e for e in task.methods.evaluators if e.name not in task.lost]
+    return ScoreSheet(replicate, evaluators, task.seed)
+
+
+def _run_alike(task: Task, keys: list[str]) -> dict[str, Cell]:
+    """Rows that have the same normalisers."""
+    plan, cells = task.methods, {}
+    place = {key: i for i, key in enumerate(task.keys)}
+
+    def watched(chosen: Iterable[str]) -> Iterable[Pipeline]:
+        for key in chosen:
+            blame.watcher.at_row(place[key])
+            yield plan.pipelines[key]
+
     try:
-        replicate, drafts = normalised(pipelines[0], task.replicate)  # they all do that alike
+        replicate, drafts = normalised(next(iter(watched(keys))), task.replicate)
     except CnsegError as error:
-        return Outcome.of_failure(len(pipelines), error)
-    if task.contest not in _warmed_up:
-        list(run_together(pipelines, drafts[:1]))
-        _warmed_up.add(task.contest)
-    sheet = ScoreSheet(replicate, task.evaluators, task.seed)
-    results = zip(pipelines, run_together(pipelines, drafts), strict=True)
+        return dict.fromkeys(keys, Cell(failure=str(error)))
+    list(run_together(watched(key for key in keys if key not in plan.warmed_up), drafts[:1]))
+    plan.warmed_up.update(keys)
+    sheet = _sheet(task, replicate)
+    # Outlines count the probes that a normaliser masked too.
+    index = (
+        find_probes(drafts[0].profile.probes, task.replicate.samples[0].probes)
+        if replicate is not task.replicate
+        else None
+    )
+    results = zip(keys, run_together(watched(keys), drafts), strict=True)
     while batch := list(islice(results, _SCORED_AT_ONCE)):
-        for pipeline, result in batch:
+        for (key, result), pipeline in zip(batch, watched(key for key, _ in batch), strict=True):
             if isinstance(result, CnsegError):
-                sheet.add_failure(result)
-            else:
-                fits = [draft.fit(pipeline.declared) for draft in result.drafts]
-                sheet.add(fits, result.seconds, partial(_refit, pipeline))
-    return sheet.close()
+                cells[key] = Cell(failure=str(result))
+                continue
+            fits = [draft.fit(pipeline.declared) for draft in result.drafts]
+            cell = sheet.of_fits(fits, result.seconds, partial(_refit, pipeline))
+            starts, levels = fits[0].segments.bounds[:-1], fits[0].segments.levels
+            cells[key] = cell._replace(
+                outline=outline_of(starts if index is None else index[starts], levels),
+                failure=cell.failure or next(iter(task.lost.values()), None),
+            )
+    return cells
 
 
 def _refit(pipeline: Pipeline, sample: Sample) -> Fit:
@@ -80,59 +125,69 @@ def _refit(pipeline: Pipeline, sample: Sample) -> Fit:
     return pipeline.unlearning.fit(sample)
 
 
+def no_refit(sample: Sample) -> Fit:
+    raise CnsegError("an evaluator asked to run the method again, and only its segments are known")
+
+
 class ScoreSheet:
-    """Scores methods' results on one replicate, a row for each."""
+    """Scores results on one replicate."""
 
     def __init__(self, replicate: Replicate, evaluators: Sequence[Evaluator], seed: int) -> None:
         self.replicate, self.evaluators, self.seed = replicate, evaluators, seed
         self._reading_calls = [evaluator for evaluator in evaluators if evaluator.reads_calls]
         self._blind_to_calls = [evaluator for evaluator in evaluators if not evaluator.reads_calls]
-        self._rows: list[dict[str, float]] = []
-        self._failures: dict[int, str] = {}
         # The latest segments, and what all the callers that follow them have in common.
         self._segments: list[Segments] = []
         self._shared: dict[str, float] = {}
         self._shared_failure: str | None = None
 
-    def add(self, fits: Sequence[Fit], seconds: float, refit: Callable[[Sample], Fit]) -> None:
+    def of_fits(self, fits: Sequence[Fit], seconds: float, refit: Callable[[Sample], Fit]) -> Cell:
         trial = Trial(self.replicate, fits, seconds, refit, self.seed)
         segments = [fit.segments for fit in fits]
         if segments != self._segments:
             self._segments, self._shared = segments, {}
-            self._evaluate(self._shared, self._blind_to_calls, trial)
-            self._shared_failure = self._failures.get(len(self._rows))
-        elif self._shared_failure:
-            self._failures[len(self._rows)] = self._shared_failure
+            self._shared_failure = self._evaluate(self._shared, self._blind_to_calls, trial)
         row = self._shared.copy()
-        self._evaluate(row, self._reading_calls, trial)
-        self._rows.append(row)
+        failure = self._evaluate(row, self._reading_calls, trial)
+        return _cell(row, self._shared_failure or failure)
 
-    def add_failure(self, error: CnsegError) -> None:
-        self._failures[len(self._rows)] = str(error)
-        self._rows.append({})
-
-    def close(self, unsegmented: bool = True) -> Outcome:
-        raw: dict[str, float] = {}
-        self._evaluate(raw, self.evaluators if unsegmented else (), None)
-        rows = [*self._rows, raw]
-        metrics = list(dict.fromkeys(chain.from_iterable(rows)))
-        values = np.array([list(map(row.get, metrics)) for row in rows], dtype=np.float64)
-        return Outcome(self.replicate.strata, metrics, values, self._failures)
+    def of_reference(self, key: str) -> Cell:
+        """A control has no score from an evaluator that needs more of it than segments."""
+        samples = self.replicate.samples
+        if key == UNSEGMENTED:
+            row: dict[str, float] = {}
+            failure = self._evaluate(row, self.evaluators, None)
+            return _cell(row, failure)
+        if key == TRUTH:
+            fits = list(fits_of_truth(self.replicate))
+        else:
+            assert key == NOTHING
+            fits = list(map(fit_of_nothing, samples))
+        refit = fit_of_nothing if key == NOTHING else no_refit
+        return self.of_fits(fits, nan, refit)._replace(failure=None)
 
     def _evaluate(
         self, row: dict[str, float], evaluators: Sequence[Evaluator], trial: Trial | None
-    ) -> None:
-        """Add their scores of a trial, or else of the raw values, to `row`."""
+    ) -> str | None:
+        """Adds their scores of a trial, or else of the raw values. Returns the first failure."""
+        failure = None
         for evaluator in evaluators:
             try:
-                if trial:
-                    scores = evaluator.evaluate(trial)
-                else:
-                    scores = evaluator.unsegmented(self.replicate, np.random.default_rng(self.seed))
-                if scores != {}:
-                    row |= _checked(scores, row)
-            except (Exception, SystemExit) as error:
-                self._failures.setdefault(len(self._rows), str(blamed(evaluator, error)))
+                with blaming(evaluator):
+                    if trial:
+                        scores = evaluator.evaluate(trial)
+                    else:
+                        rng = np.random.default_rng(self.seed)
+                        scores = evaluator.unsegmented(self.replicate, rng)
+                    if scores != {}:
+                        row |= _checked(scores, row)
+            except CnsegError as error:
+                failure = failure or str(error)
+        return failure
+
+
+def _cell(row: Mapping[str, float], failure: str | None) -> Cell:
+    return Cell(tuple(row), np.fromiter(row.values(), "<f8", len(row)).tobytes(), failure=failure)
 
 
 def _checked(scores: Mapping[str, float], row: dict[str, float]) -> Mapping[str, float]:

@@ -8,7 +8,7 @@ import hashlib
 import os
 import tempfile
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import suppress
+from contextlib import ExitStack, contextmanager, suppress
 from enum import EnumMeta
 from functools import cache
 from pathlib import Path
@@ -17,6 +17,7 @@ from typing import Any
 
 import numba
 import numpy as np
+from filelock import FileLock
 from numba.core.caching import FunctionCache
 from numba.core.types import Type
 
@@ -27,6 +28,22 @@ class _Cache(FunctionCache):  # type: ignore[misc]
     def __init__(self, function: Callable[..., Any], options: Mapping[str, Any]) -> None:
         super().__init__(function)
         self._reached = function, options
+
+    def load_overload(self, *arguments: Any) -> Any:
+        with self._locked():
+            return super().load_overload(*arguments)
+
+    def save_overload(self, *arguments: Any) -> None:
+        with self._locked():
+            super().save_overload(*arguments)
+
+    @contextmanager
+    def _locked(self) -> Iterator[None]:
+        """numba writes its index before the code, so another process could load the wrong code."""
+        with ExitStack() as held:
+            with suppress(OSError):  # the folder has been removed, or cannot be locked
+                held.enter_context(FileLock(Path(self.cache_path, ".cnseg-kernels.lock"), 10))
+            yield
 
     def _index_key(self, *arguments: Any) -> tuple[Any, ...]:
         text = "\0".join(_contents(self._reached, set()))

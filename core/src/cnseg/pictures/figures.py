@@ -1,8 +1,9 @@
 """Whole figures: which panels a view has, their sizes in inches and their legends."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from os import PathLike
 from pathlib import Path
+from typing import get_args
 
 from matplotlib.patches import Patch
 
@@ -12,7 +13,7 @@ from cnseg.model.segments import Call, Fit
 from cnseg.pictures import views
 from cnseg.pictures.overview import Overview, Strip
 from cnseg.pictures.palette import CALL_COLOURS
-from cnseg.pictures.plot_options import PlotOptions
+from cnseg.pictures.plot_options import PlotOptions, ViewOfFits
 from cnseg.pictures.style import Picture, figure_bytes, new_figure, styled
 
 MOST_PANELS = 24
@@ -29,22 +30,31 @@ _LEAST_PIXELS = 2.0
 _MOST_PIXELS = 200_000_000
 
 
-def plot_fits(
-    fits: Sequence[Fit], options: PlotOptions, output: str | PathLike[str] | None
+def saved(
+    drawing: Callable[[], Picture], options: PlotOptions, output: str | PathLike[str] | None
 ) -> Picture:
-    if output is None:
-        return draw(fits, options)
-    if (format := Path(output).suffix.lower().removeprefix(".")) not in ("png", "svg", "pdf"):
+    format = Path(output or "").suffix.lower().removeprefix(".")
+    if output is not None and format not in ("png", "svg", "pdf"):
         raise CnsegError(f"{output} must end in .png, .svg or .pdf")
-    figure = draw(fits, options)
-    with loose_files(Path(output)) as stage:
-        stage(Path(output)).write_bytes(figure_bytes(figure, format, dpi=options.dpi))
+    figure = drawing()
+    figure.set_figheight(height := options.height or figure.get_figheight())
+    if options.width * height * options.dpi**2 > _MOST_PIXELS:
+        raise CnsegError(
+            f"{options.width:g} by {height:g} inches at {options.dpi} dpi is more than "
+            f"{_MOST_PIXELS:,} pixels; lower one of them"
+        )
+    if output is not None:
+        with loose_files(Path(output)) as stage:
+            stage(Path(output)).write_bytes(figure_bytes(figure, format, dpi=options.dpi))
     return figure
 
 
 @styled()
 def draw(fits: Sequence[Fit], options: PlotOptions) -> Picture:
     view = options.view
+    if view not in get_args(ViewOfFits) or options.suite or options.method:
+        own = ", ".join(get_args(ViewOfFits))
+        raise CnsegError(f"segments take no suite or method. Their views are {own}")
     if view == "auto":
         view = "profile" if options.sample or len(fits) == 1 else "cohort"
     if view in ("profile", "levels"):
@@ -115,13 +125,7 @@ def _cohort(
 
 
 def _figure(options: PlotOptions, panels_height: float) -> Picture:
-    height = options.height or panels_height + _AXIS_AND_LEGEND
-    if options.width * height * options.dpi**2 > _MOST_PIXELS:
-        raise CnsegError(
-            f"{options.width:g} by {height:g} inches at {options.dpi} dpi is more than "
-            f"{_MOST_PIXELS:,} pixels; lower one of them"
-        )
-    return new_figure(height, options.width)
+    return new_figure(options.height or panels_height + _AXIS_AND_LEGEND, options.width)
 
 
 def _call_legend(figure: Picture, calls: list[Call]) -> None:

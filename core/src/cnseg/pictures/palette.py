@@ -1,5 +1,7 @@
 """The colours of every page and picture, which colour-blind readers can tell apart."""
 
+import colorsys
+
 from cnseg.model.segments import Call
 
 INK = "#1c2530"
@@ -28,14 +30,21 @@ HEAT_LIMIT = 1.0
 
 SERIES = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000000", "#999999")
 """For methods or groups: Okabe and Ito's set, with grey for its yellow."""
+_FURTHER = ("#6a3d9a", "#8c510a", "#9bc53d", "#c51b4a", "#12367a", "#00cfc1")
 _MARKERS = "os^DvPX"
 _DASHES = ("-", "--", ":", "-.")
+_GOLDEN_TURN = 0.618034
 
 
 def series_style(index: int) -> dict[str, str]:
-    """`color`, `marker` and `linestyle` that tell apart more series than there are colours."""
+    """A `color` of its own, and a `marker` and `linestyle` for where colours come close."""
+    if index < len(chosen := SERIES + _FURTHER):
+        colour = chosen[index]
+    else:
+        parts = colorsys.hls_to_rgb(index * _GOLDEN_TURN % 1, (0.3, 0.62, 0.45)[index % 3], 0.65)
+        colour = "#" + bytes(round(255 * part) for part in parts).hex()
     return {
-        "color": SERIES[index % len(SERIES)],
+        "color": colour,
         "marker": _MARKERS[index % len(_MARKERS)],
         "linestyle": _DASHES[index // len(SERIES) % len(_DASHES)],
     }

@@ -1,4 +1,4 @@
-"""What a user can choose of a figure of fits."""
+"""What a user can choose of a figure."""
 
 from typing import Annotated, Literal, Self
 
@@ -6,10 +6,31 @@ from pydantic import Field, model_validator
 
 from cnseg.model.settings import OneOrMore, Settings
 
+ViewOfFits = Literal["auto", "profile", "levels", "cohort", "frequency", "heatmap"]
+ViewOfScores = Literal[
+    "leaderboard",
+    "time",
+    "scaling",
+    "sweep",
+    "losses",
+    "breakpoints",
+    "merging",
+    "curves",
+    "roc",
+    "power",
+    "filtering",
+    "resolution",
+]
+
 
 class PlotOptions(Settings):
-    view: Literal["auto", "profile", "levels", "cohort", "frequency", "heatmap"] = "auto"
-    """cohort is frequency over heatmap. auto is profile for one or named samples, else cohort."""
+    view: Literal[ViewOfFits, ViewOfScores] = "auto"
+    """cohort is frequency over heatmap. auto is profile for one or named samples, else cohort.
+    Those from leaderboard on are for a benchmark."""
+    suite: Annotated[list[str], OneOrMore] = Field(default_factory=list)
+    """Of a benchmark, a suite to draw; repeat for several. By default all, or the first."""
+    method: Annotated[list[str], OneOrMore] = Field(default_factory=list)
+    """Of a benchmark, a row to draw; repeat for several. For losses, the loser comes first."""
     sample: Annotated[list[str], OneOrMore] = Field(default_factory=list)
     """A sample to draw; repeat for several. By default, all."""
     region: str | None = None

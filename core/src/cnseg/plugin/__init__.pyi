@@ -31,6 +31,8 @@ from .hooks import API_VERSION as API_VERSION
 from .hooks import hookimpl as hookimpl
 from .normalisation import Learned as Learned
 from .normalisation import Normaliser as Normaliser
+from .programs import ProgramSegmenter as ProgramSegmenter
+from .r_functions import RSegmenter as RSegmenter
 from .reading import Reader as Reader
 from .records import Baseline as Baseline
 from .records import Call as Call
@@ -66,6 +68,7 @@ from .segmentation import ChromosomeSegmenter as ChromosomeSegmenter
 from .segmentation import Context as Context
 from .segmentation import Merger as Merger
 from .segmentation import Segmenter as Segmenter
+from .segmentation import TuningGrid as TuningGrid
 from .table_files import TextTable as TextTable
 from .table_files import read_probe_table as read_probe_table
 from .table_files import read_table as read_table

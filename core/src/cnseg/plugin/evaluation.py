@@ -83,7 +83,7 @@ class Trial:
     fits: Sequence[Fit]
     """One for each sample."""
     seconds: float
-    """The method's processor time for all of them; NaN for an outside tool."""
+    """The time that the method took for all of them; NaN for an outside tool."""
     refit: Callable[[Sample], Fit]
     """The same method, for evaluators that segment something further."""
     seed: int
@@ -115,9 +115,14 @@ class Suite(Method):
     headline: ClassVar[str] = "errors"
     """The metric that ranks the leaderboard."""
 
+    @property
+    def design_cells(self) -> int:
+        """How many kinds of replicate it gives in turn."""
+        return 1
+
     def count(self, asked: int | None) -> int:
         """How many replicates to run. It is called before any work, so it may check input."""
-        return asked or self.default_replicates
+        return asked or self.default_replicates + -self.default_replicates % self.design_cells
 
     @abstractmethod
     def simulate(self, index: int, rng: np.random.Generator) -> Replicate:

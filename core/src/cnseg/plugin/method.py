@@ -1,6 +1,6 @@
 """The base of everything that registers: a name, a citation and frozen parameters."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import ClassVar
 
 from cnseg.model.columns import Declared
@@ -21,6 +21,23 @@ class Method(Settings):
     """What a segmenter or estimator adds to segments, or a suite to each probe's truth."""
     adds_facts: ClassVar[Declared] = {}
     """What an estimator finds out about a sample, or a suite knows of it."""
+
+    only_when_named: ClassVar[bool] = False
+    """Whether a benchmark of all that is installed leaves it out."""
+
+    @classmethod
+    def why_unavailable(cls) -> str | None:
+        """What this machine lacks to run it, and how to install that; None if nothing."""
+        return None
+
+    @classmethod
+    def available(cls) -> bool:
+        return not cls.why_unavailable()
+
+    @classmethod
+    def tool_versions(cls) -> Mapping[str, str]:
+        """Of the programs and libraries that it uses, beyond its distribution's dependencies."""
+        return {}
 
     @property
     def label(self) -> str:

@@ -2,10 +2,10 @@
 
 import zlib
 from abc import abstractmethod
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
-from typing import ClassVar, TypeVar
+from typing import Any, ClassVar, TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -18,6 +18,9 @@ from cnseg.plugin.validation import Segmentation, join_chromosomes
 
 Item = TypeVar("Item")
 Answer = TypeVar("Answer")
+
+TuningGrid = Mapping[str, Sequence[Any]] | Sequence[Mapping[str, Sequence[Any]]]
+"""Values for each parameter, which are crossed; or several such tables."""
 
 DEFAULT_SEED = 0
 _VALUES_IN_FINGERPRINT = 64
@@ -85,6 +88,8 @@ class Segmenter(Method):
     kind: ClassVar[str] = "segmenter"
     shares_levels: ClassVar[bool] = False
     """Whether its levels are already common to the genome, so that by default no merger follows."""
+    tuning_grid: ClassVar[TuningGrid] = {}
+    """The settings that `--tune` tries, beside the defaults."""
 
     @abstractmethod
     def segment(self, profile: Profile, context: Context) -> Segmentation | ArrayLike:

@@ -53,7 +53,7 @@ class Stored:
         return (self.folder / RECORD).is_file() and read_record(self.folder) == self.record
 
     def record_in(self, folder: ResultFolder) -> None:
-        kept = ("methods", "failures", "versions", "inputs", "unregistered")
+        kept = ("methods", "failures", "versions", "libraries", "code", "inputs", "unregistered")
         folder.details |= {key: self.record[key] for key in kept if key in self.record}
         for name in filter(is_for_repeats, self.record["files"]):
             if not self.is_there:
@@ -78,6 +78,7 @@ def record_methods(folder: ResultFolder, pipeline: Pipeline, learners: Iterable[
         else:
             methods[method.kind] = entry
     folder.details["methods"] = methods
+    folder.record_code(pipeline.methods)
     known = {entry.method for entry in installed().entries.values()}
     if strangers := {type(p) for m in pipeline.methods for p in parts_of(m)} - known:
         folder.details["unregistered"] = sorted(method.__name__ for method in strangers)

@@ -107,10 +107,11 @@ class Result:
 
     def plot(self, output: str | PathLike[str] | None = None, **options: Any) -> "Picture":
         """A matplotlib figure, which a notebook shows; `options` are those of `cnseg plot`."""
-        from cnseg.pictures.figures import plot_fits
+        from cnseg.pictures.figures import draw, saved
 
         settings = validated(PlotOptions, options)
-        return plot_fits([self[name] for name in settings.sample] or self.fits, settings, output)
+        fits = [self[name] for name in settings.sample] or self.fits
+        return saved(lambda: draw(fits, settings), settings, output)
 
     def _repr_html_(self) -> str:
         from cnseg.segmenting.segment_page import notebook_html
@@ -129,7 +130,7 @@ def segment_folder(
 
     if holds_segments(path) and read_record(path)["format"] == 1:  # no checksum shows an edit there
         try:
-            open_result(path)
+            open_segments(path)
         except CnsegError as error:
             if isinstance(error, EditedTableError):
                 raise
@@ -160,7 +161,7 @@ def finish(folder: ResultFolder) -> Result:
     return Result(fits, folder.config, Stored(folder.path.absolute(), read_record(folder.path)))
 
 
-def open_result(folder: str | PathLike[str]) -> Result:
+def open_segments(folder: str | PathLike[str]) -> Result:
     """The result that `cnseg segment` or `Result.save` wrote."""
     folder = Path(folder)
     if not folder.is_dir():
@@ -180,7 +181,7 @@ def open_result(folder: str | PathLike[str]) -> Result:
 def as_result(given: Any) -> Result:
     if not isinstance(given, Result | str | PathLike):
         raise CnsegError("expected a result from cnseg.segment(), or the folder of one")
-    return given if isinstance(given, Result) else open_result(given)
+    return given if isinstance(given, Result) else open_segments(given)
 
 
 def keep_results(folder: ResultFolder, results: Sequence[Result]) -> None:

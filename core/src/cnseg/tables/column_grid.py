@@ -45,7 +45,7 @@ class Labels:
         return np.array(self.names, dtype=object)[self.codes]
 
 
-class Grid(ABC):
+class TuningGrid(ABC):
     header: list[str]
     first_rows: Sequence[Sequence[str]]
     """As text, to tell samples from annotations by."""

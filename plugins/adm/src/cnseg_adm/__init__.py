@@ -4,7 +4,15 @@ from typing import ClassVar
 
 import numpy as np
 
-from cnseg.plugin import Chromosome, ChromosomeSegmenter, Field, Indices, Segmenter, hookimpl
+from cnseg.plugin import (
+    Chromosome,
+    ChromosomeSegmenter,
+    Field,
+    Indices,
+    Segmenter,
+    TuningGrid,
+    hookimpl,
+)
 
 
 class Adm(ChromosomeSegmenter):
@@ -14,6 +22,7 @@ class Adm(ChromosomeSegmenter):
     citation: ClassVar[str] = (
         "Reconstructed after Roy S, Motsinger Reif A (2013). Frontiers in Genetics 4:217."
     )
+    tuning_grid: ClassVar[TuningGrid] = {"threshold": (3, 4, 5, 6, 8, 10, 14)}
 
     threshold: float = Field(6.0, gt=0)
     """The score, in standard errors, that an interval must exceed."""

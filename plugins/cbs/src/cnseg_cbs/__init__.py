@@ -14,6 +14,7 @@ from cnseg.plugin import (
     Profile,
     Segmentation,
     Segmenter,
+    TuningGrid,
     hookimpl,
     segment_means,
 )
@@ -26,6 +27,10 @@ class Cbs(ChromosomeSegmenter):
     citation: ClassVar[str] = (
         "Olshen AB, Venkatraman ES, Lucito R, Wigler M (2004). Biostatistics 5:557-572. "
         "Venkatraman ES, Olshen AB (2007). Bioinformatics 23:657-663."
+    )
+    tuning_grid: ClassVar[TuningGrid] = (
+        {"alpha": (0.0001, 0.001, 0.01, 0.05), "smooth": (False, True)},
+        {"smooth": (True,), "undo": ("sd",), "undo_sd": (1, 2, 3)},
     )
 
     alpha: float = Field(0.01, gt=0, lt=1)

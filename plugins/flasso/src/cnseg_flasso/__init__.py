@@ -4,7 +4,15 @@ from typing import ClassVar, Literal
 
 import numpy as np
 
-from cnseg.plugin import Chromosome, ChromosomeSegmenter, Field, Segmentation, Segmenter, hookimpl
+from cnseg.plugin import (
+    Chromosome,
+    ChromosomeSegmenter,
+    Field,
+    Segmentation,
+    Segmenter,
+    TuningGrid,
+    hookimpl,
+)
 
 
 class Flasso(ChromosomeSegmenter):
@@ -12,6 +20,7 @@ class Flasso(ChromosomeSegmenter):
 
     name: ClassVar[str] = "flasso"
     citation: ClassVar[str] = "Tibshirani R, Wang P (2008). Biostatistics 9:18-29."
+    tuning_grid: ClassVar[TuningGrid] = {"tuning": ("bic", "smoothing"), "threshold": (0, 0.1, 0.2)}
 
     tuning: Literal["bic", "smoothing"] = "bic"
     """How each chromosome's penalties are chosen: by BIC, or from lowess fits as in cghFLasso."""

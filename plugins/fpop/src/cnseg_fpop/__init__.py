@@ -3,7 +3,15 @@
 import math
 from typing import ClassVar
 
-from cnseg.plugin import Chromosome, ChromosomeSegmenter, Field, Indices, Segmenter, hookimpl
+from cnseg.plugin import (
+    Chromosome,
+    ChromosomeSegmenter,
+    Field,
+    Indices,
+    Segmenter,
+    TuningGrid,
+    hookimpl,
+)
 
 
 class Fpop(ChromosomeSegmenter):
@@ -14,6 +22,7 @@ class Fpop(ChromosomeSegmenter):
         "Maidstone R, Hocking T, Rigaill G, Fearnhead P (2017). Statistics and Computing "
         "27:519-533."
     )
+    tuning_grid: ClassVar[TuningGrid] = {"penalty": (1, 1.5, 2, 3, 4, 6, 9, 14, 20)}
 
     penalty: float = Field(2.0, gt=0)
     """The cost of a breakpoint, as a multiple of ln(the genome's probes) · noise variance."""

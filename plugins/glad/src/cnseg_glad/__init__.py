@@ -13,6 +13,7 @@ from cnseg.plugin import (
     Segmentation,
     Segmenter,
     Segments,
+    TuningGrid,
     hookimpl,
 )
 
@@ -24,6 +25,7 @@ class Glad(ChromosomeSegmenter):
 
     name: ClassVar[str] = "glad"
     citation: ClassVar[str] = CITATION
+    tuning_grid: ClassVar[TuningGrid] = {"smoothing_alpha": (0.001, 0.01), "penalty": (4, 8, 16)}
 
     smoothing_alpha: float = Field(0.001, ge=1e-12, le=0.4)
     """The level at which smoothing tells two probes apart. Raise it to find smaller events."""

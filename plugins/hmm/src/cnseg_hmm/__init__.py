@@ -5,7 +5,15 @@ from typing import ClassVar, Literal
 
 import numpy as np
 
-from cnseg.plugin import Chromosome, ChromosomeSegmenter, Field, Segmentation, Segmenter, hookimpl
+from cnseg.plugin import (
+    Chromosome,
+    ChromosomeSegmenter,
+    Field,
+    Segmentation,
+    Segmenter,
+    TuningGrid,
+    hookimpl,
+)
 
 TOLERANCE_PROBES = 2000
 
@@ -15,6 +23,10 @@ class Hmm(ChromosomeSegmenter):
 
     name: ClassVar[str] = "hmm"
     citation: ClassVar[str] = "Fridlyand et al. (2004), Journal of Multivariate Analysis 90:132"
+    tuning_grid: ClassVar[TuningGrid] = {
+        "criterion": ("aic", "bic"),
+        "recursion": ("acgh", "textbook"),
+    }
 
     criterion: Literal["aic", "bic"] = "aic"
     """How the number of states is chosen. BIC chooses fewer."""

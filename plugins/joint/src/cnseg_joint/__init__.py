@@ -2,7 +2,7 @@
 
 from typing import ClassVar, Literal
 
-from cnseg.plugin import Context, Field, Profile, Segmentation, Segmenter, hookimpl
+from cnseg.plugin import Context, Field, Profile, Segmentation, Segmenter, TuningGrid, hookimpl
 
 ODDS = {"lowest": 0.025, "low": 0.2, "normal": 1.0, "high": 3.0, "highest": 10.0}
 """What each sensitivity multiplies the prior odds of a breakpoint by."""
@@ -14,6 +14,7 @@ class Joint(Segmenter):
     name: ClassVar[str] = "joint"
     citation: ClassVar[str] = "cnseg's own method."
     shares_levels: ClassVar[bool] = True
+    tuning_grid: ClassVar[TuningGrid] = {"sensitivity": tuple(ODDS)}
 
     sensitivity: Literal["lowest", "low", "normal", "high", "highest"] = "normal"
     """Higher finds more faint and narrow changes, and makes more false calls."""

@@ -6,7 +6,17 @@ from typing import ClassVar
 
 import numpy as np
 
-from cnseg.plugin import Context, Field, Indices, Profile, Segmenter, hookimpl, mad, median
+from cnseg.plugin import (
+    Context,
+    Field,
+    Indices,
+    Profile,
+    Segmenter,
+    TuningGrid,
+    hookimpl,
+    mad,
+    median,
+)
 
 
 class Lrs(Segmenter):
@@ -17,6 +27,10 @@ class Lrs(Segmenter):
         "Jeng XJ, Cai TT, Li H (2010). Journal of the American Statistical Association "
         "105:1156-1166."
     )
+    tuning_grid: ClassVar[TuningGrid] = {
+        "threshold": (None, 4, 5, 6, 8),
+        "max_length": (30, 100, 300),
+    }
 
     max_length: int = Field(100, ge=1, le=10_000)
     """L, the most probes in a scanned interval."""

@@ -3,7 +3,15 @@
 from statistics import NormalDist
 from typing import ClassVar
 
-from cnseg.plugin import Chromosome, ChromosomeSegmenter, Field, Indices, Segmenter, hookimpl
+from cnseg.plugin import (
+    Chromosome,
+    ChromosomeSegmenter,
+    Field,
+    Indices,
+    Segmenter,
+    TuningGrid,
+    hookimpl,
+)
 
 END_SIGNIFICANCE = 0.01
 """As in CBS, an end of an inner arc needs a test of its own, at CBS's level."""
@@ -16,6 +24,7 @@ class Rank(ChromosomeSegmenter):
     citation: ClassVar[str] = (
         "Reconstructed after Roy S, Motsinger Reif A (2013). Frontiers in Genetics 4:217."
     )
+    tuning_grid: ClassVar[TuningGrid] = {"significance": (1e-3, 1e-4, 1e-5, 1e-6, 1e-8, 1e-12)}
 
     significance: float = Field(1e-6, ge=1e-300, lt=1)
     """The two-sided normal p-value below which the best arc is cut out."""

@@ -5,7 +5,15 @@ from typing import Annotated, ClassVar
 
 import numpy as np
 
-from cnseg.plugin import Chromosome, ChromosomeSegmenter, Field, Indices, Segmenter, hookimpl
+from cnseg.plugin import (
+    Chromosome,
+    ChromosomeSegmenter,
+    Field,
+    Indices,
+    Segmenter,
+    TuningGrid,
+    hookimpl,
+)
 
 
 class Sara(ChromosomeSegmenter):
@@ -13,6 +21,10 @@ class Sara(ChromosomeSegmenter):
 
     name: ClassVar[str] = "sara"
     citation: ClassVar[str] = "Niu YS, Zhang H (2012). Annals of Applied Statistics 6:1306-1326."
+    tuning_grid: ClassVar[TuningGrid] = {
+        "threshold": (2, 3, 4, 5),
+        "bandwidths": ((1, 2, 3), (0.5, 1, 2, 4, 8)),
+    }
 
     bandwidths: tuple[Annotated[float, Field(gt=0, le=1000)], ...] = Field(
         (1.0, 2.0, 3.0), min_length=1

@@ -43,6 +43,16 @@ def clear_steps(noise: float = NOISE) -> Replicate:
     return genome([np.zeros(200), gain, loss], noise)
 
 
+def many_steps() -> Replicate:
+    """A step of twenty SDs on each chromosome, up or down in turn, and nowhere twice."""
+    heights = [(0.0, 2.0), (2.0, 0.0), (0.0, -2.0), (-2.0, 0.0)] * 3
+    parts = [
+        np.repeat(pair, [40 + i, 140 - i][:: -1 if pair[1] else 1])
+        for i, pair in enumerate(heights)
+    ]
+    return genome([np.zeros(200), *parts])
+
+
 def labelled() -> Replicate:
     """`clear_steps`, with a label on its gain."""
     label = {"chromosome": "2", "start": 100_000, "end": 180_000, "least": 1, "most": 1}

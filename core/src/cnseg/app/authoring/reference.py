@@ -10,7 +10,8 @@ from typing import Annotated, Any, Literal, NamedTuple, Union, get_args, get_ori
 
 from pydantic.fields import FieldInfo
 
-from cnseg.engine.registry import Entry
+from cnseg.engine.registry import Entry, why_unavailable
+from cnseg.engine.specs import grid_tables
 from cnseg.model.settings import spell
 from cnseg.plugin.hooks import KINDS
 from cnseg.plugin.method import Method
@@ -62,9 +63,10 @@ def listing(entries: Iterable[Entry]) -> str:
     width = max((len(e.method.name) for group in groups.values() for e in group), default=0)
     blocks = []
     for heading, group in groups.items():
-        lines = [
-            f"  {e.method.name:{width}}  {summary(e.method)} [{e.distribution}]" for e in group
-        ]
+        lines = []
+        for e in group:
+            lines.append(f"  {e.method.name:{width}}  {summary(e.method)} [{e.distribution}]")
+            lines += [f"  {'':{width}}  {line}" for line in _if_unavailable(e.method)]
         blocks.append("\n".join([heading, *lines]))
     return "\n\n".join(blocks)
 
@@ -77,7 +79,7 @@ def details(entry: Entry) -> str:
         inspect.cleandoc(method.__doc__ or ""),
         textwrap.fill(f"Cite: {method.citation}", WIDTH) if method.citation else "",
     ]
-    blocks.append("\n".join(_declarations(method)))
+    blocks.append("\n".join([*_if_unavailable(method), *_declarations(method)]))
     lines = ["Parameters" if method.model_fields else "It has no parameters."]
     for name, default, values, meaning in parameters(method):
         lines.append(f"  {name}={default}  ({values})")
@@ -95,9 +97,19 @@ def markdown(entries: Iterable[Entry]) -> str:
     return "\n\n".join(filter(None, blocks))
 
 
+def _if_unavailable(method: type[Method]) -> list[str]:
+    return [f"Not available: {reason}" for reason in [why_unavailable(method)] if reason]
+
+
 def _declarations(method: type[Method]) -> list[str]:
     added = {"column": method.adds_columns, "fact": method.adds_facts}
+    grids = [
+        " × ".join(f"`{key}={spell(values)}`" for key, values in table.items())
+        for table in grid_tables(method)
+    ]
     return [
+        *["A benchmark runs it only when it is named."] * method.only_when_named,
+        *[f"`--tune` tries {', and '.join(grids)}."] * bool(grids),
         *(f"It needs the track `{track}`." for track in method.needs_tracks),
         *(
             f"It adds the {what} `{k}`: {c.meaning}."

@@ -13,7 +13,7 @@ from cnseg.engine.blame import blaming
 from cnseg.engine.masking import to_profile
 from cnseg.files.inputs import read_file
 from cnseg.files.tidying import Tidier
-from cnseg.harness.study import draw_replicate, known_probes
+from cnseg.harness.replicates import draw_replicate, known_probes
 from cnseg.model.errors import CnsegError, PluginError
 from cnseg.model.samples import Sample
 from cnseg.plugin.evaluation import Suite

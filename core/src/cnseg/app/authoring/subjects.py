@@ -28,13 +28,14 @@ from cnseg.plugin.method import Method
 from cnseg.plugin.normalisation import Learned, Normaliser
 from cnseg.plugin.segmentation import Caller, Context, Merger, Segmenter
 from cnseg.plugin.validation import checked_calls, checked_numbers, checked_segments
-from cnseg.segmenting.export import export
+from cnseg.results.export import export
 from cnseg.segmenting.result import Result
 
 Kind = TypeVar("Kind", bound=Method)
 
 # Loose enough for every published method: the leaderboard, not a check, tells good from better.
 STEP_OFFSET = 4  # ranks blur even a high step
+SHIFTED_SHARE = 0.7
 PROBES_PER_FALSE_BREAKPOINT = 75  # an HMM chosen by AIC sometimes splits noise into states
 MISCALLED_SHARE = 0.05
 OTHERS = 12
@@ -97,6 +98,18 @@ class SegmenterSubject(Subject[Segmenter]):
         for step in truth.breakpoints:
             near = np.abs(found - step) <= STEP_OFFSET
             require(near.any(), f"no breakpoint within {STEP_OFFSET} probes of a step of ten SDs")
+        self._expect_no_shift(cases.many_steps())
+
+    def _expect_no_shift(self, case: Replicate) -> None:
+        truth = self.truth(case)
+        offsets = self.run(case).breakpoints(truth.profile)[:, None] - truth.breakpoints
+        nearest = [min(own[np.abs(own) <= STEP_OFFSET], key=abs, default=0) for own in offsets.T]
+        for side, word in ((-1, "early"), (1, "late")):
+            require(
+                np.mean(np.sign(nearest) == side) < SHIFTED_SHARE,
+                f"its breakpoints lie {abs(np.median(nearest)):g} probe(s) too {word}. Each "
+                "must be the index, from 0, of the first probe after a change",
+            )
 
     def expect_no_change(self, case: Replicate, strictly: bool) -> None:
         profile = self.truth(case).profile

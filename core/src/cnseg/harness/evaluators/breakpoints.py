@@ -9,6 +9,8 @@ from cnseg.harness.suites import germline
 from cnseg.plugin import Field, Fit, Metric, Replicate, TrueSegments, read_only
 
 OFFSETS = (0, 1, 2)
+_SENSITIVITY = "Share of true breakpoints found, at the suite's tolerance"
+_FDR = "Share of found breakpoints that are false, at the suite's tolerance"
 
 
 def _at_offset(w: int) -> dict[str, Metric]:
@@ -34,6 +36,10 @@ class BreakpointEvaluator(SampleEvaluator):
         "errors": Metric(
             "Missed plus false breakpoints, at the suite's tolerance", "lower", "mean"
         ),
+        "mean_sensitivity": Metric(_SENSITIVITY, "higher", "mean"),
+        "mean_fdr": Metric(_FDR, "lower", "mean"),
+        "median_sensitivity": Metric(_SENSITIVITY, "higher"),
+        "median_fdr": Metric(_FDR, "lower"),
         **{name: metric for w in OFFSETS for name, metric in _at_offset(w).items()},
     }
 
@@ -44,6 +50,8 @@ class BreakpointEvaluator(SampleEvaluator):
         found, true = len(bounds) - len(truth.offsets), len(truth.bounds) - len(truth.offsets)
         near = count_matches(bounds, truth.bounds, truth.offsets, replicate.tolerance)
         scores: dict[str, float] = {"errors": found + true - 2 * near}
+        scores["mean_sensitivity"] = scores["median_sensitivity"] = ratio(near, true)
+        scores["mean_fdr"] = scores["median_fdr"] = (found - near) / max(found, 1)
         for w, names in _NAMES.items():
             hits = count_matches(bounds, truth.bounds, truth.offsets, w)
             fdr = (found - hits) / max(found, 1)

@@ -7,11 +7,11 @@ from cnseg.plugin import Evaluator, Metric, Trial
 
 
 class TimeEvaluator(Evaluator):
-    """Processor time to segment, merge and call a sample on one thread, once compiled."""
+    """The time to segment, merge and call a sample on one thread, once compiled."""
 
     name: ClassVar[str] = "time"
     metrics: ClassVar[Mapping[str, Metric]] = {
-        "seconds": Metric("Processor time for one sample, once compiled", "lower")
+        "seconds": Metric("Time for one sample, once compiled", "lower")
     }
 
     def evaluate(self, trial: Trial) -> Mapping[str, float]:

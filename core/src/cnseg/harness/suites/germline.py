@@ -39,6 +39,10 @@ class GermlineSuite(Suite):
                 raise ValueError(f"variants of these widths do not fit into {n} probes")
         return self
 
+    @property
+    def design_cells(self) -> int:
+        return len(self.probes) * len(self.noise) * len(self.snr)
+
     def simulate(self, index: int, rng: np.random.Generator) -> Replicate:
         cells = list(product(self.probes, self.noise, self.snr))
         n, law, snr = cells[index % len(cells)]

@@ -7,7 +7,8 @@ import numpy as np
 
 from cnseg.files.inputs import read
 from cnseg.model.chromosomes import bare_name
-from cnseg.plugin import Columns, Replicate, Suite, UserPath, read_table
+from cnseg.model.samples import usable_probes
+from cnseg.plugin import Columns, Floats, Replicate, Sample, Suite, UserPath, read_table
 from cnseg.tables.text import CHROMOSOME, END, SAMPLE, START
 
 CITATION = "Hocking TD et al. (2013). BMC Bioinformatics 14:164."
@@ -48,19 +49,32 @@ class LabelsSuite(Suite):
             if columns["chromosome"][row] not in known.get(name, ()):
                 raise table.error(row, f"{self.profiles} has no such sample and chromosome")
             rows.setdefault(name, []).append(row)
-        # No probe's true level is known, but all are to be segmented.
-        return [
-            Replicate(
-                [sample],
-                [np.zeros(len(sample.values))],
-                extras={k: c[rows[name]] for k, c in columns.items()},
-            )
-            for name, sample in samples.items()
-            if name in rows
-        ]
+        labelled = (
+            (s, {k: c[rows[n]] for k, c in columns.items()})
+            for n, s in samples.items()
+            if n in rows
+        )
+        return [Replicate([s], [_meeting(own, s)], extras=own) for s, own in labelled]
 
     def count(self, asked: int | None) -> int:
         return min(asked or len(self._replicates), len(self._replicates))
 
     def simulate(self, index: int, rng: np.random.Generator) -> Replicate:
         return self._replicates[index]
+
+
+def _meeting(labels: Columns, sample: Sample) -> Floats:
+    """No probe's true level is known. This stand-in has the fewest changes that each label asks."""
+    probes, usable = sample.probes, np.flatnonzero(usable_probes(sample.values, sample.weights))
+    names = np.array(list(map(bare_name, probes.chromosomes)))[probes.chromosome_of(usable)]
+    places = (probes.start[usable[:-1]] + probes.start[usable[1:]]) / 2
+    changes = np.zeros(len(probes))
+    for name in set(labels["chromosome"]):
+        gaps = np.flatnonzero((names[:-1] == name) & (names[1:] == name))
+        for row in np.flatnonzero(labels["chromosome"] == name):
+            inside = gaps[
+                (labels["start"][row] <= places[gaps]) & (places[gaps] <= labels["end"][row])
+            ]
+            spare = max(len(inside) - labels["least"][row], 0)
+            changes[usable[inside[spare // 2 :][: labels["least"][row]] + 1]] = 1
+    return changes.cumsum() % 2

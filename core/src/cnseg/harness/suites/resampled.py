@@ -64,6 +64,10 @@ class ResampledSuite(Suite):
             raise CnsegError(f"{self.pools}: each purity needs a pool of 2 copies, and another")
         return found
 
+    @property
+    def design_cells(self) -> int:
+        return len(self._by_purity)
+
     def simulate(self, index: int, rng: np.random.Generator) -> Replicate:
         purity, pools = list(self._by_purity.items())[index % len(self._by_purity)]
         # One region for each total: two of equal copies differ by no true step.

@@ -56,6 +56,10 @@ class ResolutionSuite(_OneCopyChanges):
             raise ValueError(f"a length of {max(self.lengths)} does not fit inside a chromosome")
         return self
 
+    @property
+    def design_cells(self) -> int:
+        return len(self.lengths)
+
     def simulate(self, index: int, rng: np.random.Generator) -> Replicate:
         length = self.lengths[index % len(self.lengths)]
         probes = even_probes(self.chromosomes, self.probes)

@@ -27,6 +27,10 @@ class SubclonalSuite(Suite):
     probes: int = Field(200, ge=1)
     """On each chromosome."""
 
+    @property
+    def design_cells(self) -> int:
+        return len(self.shape)
+
     def simulate(self, index: int, rng: np.random.Generator) -> Replicate:
         probes, shape = (
             even_probes(self.chromosomes, self.probes),

@@ -4,7 +4,7 @@ import logging
 from collections.abc import Iterator
 from os import PathLike
 from pathlib import Path
-from typing import Annotated, Any, ClassVar
+from typing import TYPE_CHECKING, Annotated, Any, ClassVar
 
 from pydantic import Field
 
@@ -20,8 +20,12 @@ from cnseg.model.errors import CnsegError, InvalidResultError
 from cnseg.model.segments import Fit
 from cnseg.model.settings import OneOrMore, Settings, UserPath, validated
 from cnseg.plugin.exporting import Exporter, Output
+from cnseg.results.opening import opened
 from cnseg.segmenting.origins import Stored
-from cnseg.segmenting.result import Result, as_result, open_result
+from cnseg.segmenting.result import Result
+
+if TYPE_CHECKING:
+    from cnseg.harness.benchmark_result import Benchmark
 
 _PARAMETERS = ("genes", "cytobands", "values", "arm_share")
 """Options that are short for the exporter's parameter of that name."""
@@ -31,7 +35,7 @@ logger = logging.getLogger(__name__)
 
 
 def export(
-    result: Result | str | PathLike[str],
+    result: "Result | Benchmark | str | PathLike[str]",
     to: str | Exporter,
     output: str | PathLike[str],
     **options: Any,
@@ -42,14 +46,13 @@ def export(
     """
     label = to.label if isinstance(to, Exporter) else to
     settings = validated(ExportOptions, {"to": label, "output": output, **options})
-    exporter = to if isinstance(to, Exporter) else settings.exporter()
-    return settings.write(exporter, as_result(result), Display())
+    return settings.carry_out(result, Display(), to if isinstance(to, Exporter) else None)
 
 
 class ExportOptions(Settings):
     to: str
     """The exporter, as NAME or NAME:key=value: seg, gistic, cbioportal, bed, vcf, cns, genes,
-    arms, bands, or a plugin's."""
+    arms, bands, or a plugin's. For a benchmark: latex or markdown, perhaps with :metric=NAME."""
     output: UserPath
     """The file to write; a table may be .xlsx. For cns with several samples, a folder."""
     sample: Annotated[list[str], OneOrMore] = Field([])
@@ -66,6 +69,36 @@ class ExportOptions(Settings):
 
     def model_post_init(self, context: Any) -> None:
         self._context = context  # a config's folder, for the paths among `to`'s parameters
+
+    def carry_out(
+        self, given: Any, display: Display, exporter: Exporter | None = None
+    ) -> list[Path]:
+        if not isinstance(result := opened(given), Result):
+            return self.write_table(result)
+        if not exporter and parse_spec(self.to)[0] in {"latex", "markdown"} - set(
+            installed().names(Exporter)
+        ):
+            raise CnsegError(
+                f"the export to {self.to} is for a benchmark, and this result holds segments"
+            )
+        return self.write(exporter or self.exporter(), result, display)
+
+    def write_table(self, benchmark: "Benchmark") -> list[Path]:
+        from cnseg.harness.paper_tables import FORMATS, PaperTable
+
+        name, parameters = parse_spec(self.to)
+        others = (
+            self.sample or self.genes or self.cytobands or self.output.suffix.lower() in _PACKED
+        )
+        if name.lower() not in FORMATS or parameters.keys() - {"metric"} or others:
+            raise CnsegError(
+                "a benchmark is exported as plain text, to latex or markdown. Their one parameter "
+                "is the metric, as in latex:metric=miscalled"
+            )
+        text = FORMATS[name.lower()](PaperTable.of(benchmark.suites, parameters.get("metric")))
+        with loose_files(self.output) as stage:
+            stage(self.output).write_text(text, encoding="utf-8", errors="backslashreplace")
+        return [self.output]
 
     def exporter(self) -> Exporter:
         name, parameters = parse_spec(self.to)
@@ -122,15 +155,15 @@ class ExportOptions(Settings):
 
 
 class ExportJob(ExportOptions, Job):
-    """Write a result in another tool's format, or by gene, arm or band."""
+    """Write a result in another tool's format, by gene, arm or band, or as a paper's table."""
 
     command: ClassVar[str] = "export"
 
     result: Annotated[UserPath, Positional("DIR")]
-    """The folder that `cnseg segment` wrote."""
+    """The folder that `cnseg segment`, `benchmark` or `score` wrote."""
 
     def run(self, display: Display) -> list[Path]:
-        written = self.write(self.exporter(), open_result(self.result), display)
+        written = self.carry_out(self.result, display)
         shown = " and ".join(map(str, written))
         display.say(
             f"Wrote {shown}"

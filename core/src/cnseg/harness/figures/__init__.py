@@ -1,0 +1,1 @@
+"""A benchmark's figures, for its page and for `cnseg plot`."""

@@ -1,0 +1,1 @@
+"""What is done with a result folder of any kind: opening, exporting and plotting it."""

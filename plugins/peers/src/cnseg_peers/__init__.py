@@ -1,0 +1,12 @@
+"""Other people's programs, run as they are, so that a comparison can include the real thing."""
+
+from cnseg.plugin import Segmenter, hookimpl
+from cnseg_peers.dnacopy import Dnacopy
+from cnseg_peers.pelt import Pelt
+
+CNSEG_API_VERSION = 3
+
+
+@hookimpl
+def cnseg_segmenters() -> list[type[Segmenter]]:
+    return [Dnacopy, Pelt]
