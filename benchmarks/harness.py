@@ -1,4 +1,4 @@
-"""The harness's three timing bars. Needs Rscript with DNAcopy.
+"""The harness's timings. Needs Rscript with DNAcopy.
 
     python benchmarks/harness.py [--replicates N]
 
@@ -12,10 +12,8 @@ import tempfile
 import time
 import tomllib
 from pathlib import Path
-from unittest.mock import patch
 
 import cnseg
-from cnseg.engine import shared_steps
 
 STUDY_2005 = Path(__file__).parent.parent / "examples" / "willenbrock-2005.toml"
 DNACOPY = """
@@ -31,22 +29,6 @@ def command_seconds(*arguments):
     command = [sys.executable, "-m", "cnseg", *map(str, arguments)]
     subprocess.run(command, check=True, stdout=subprocess.DEVNULL)
     return time.perf_counter() - started
-
-
-def harness_share(folder, replicates):
-    """The share of processor time that is not spent inside a segmenter, merger or caller."""
-    stage, inside = shared_steps._take, []
-
-    def timed(*arguments):
-        started = time.thread_time()
-        result = stage(*arguments)
-        inside.append(time.thread_time() - started)
-        return result
-
-    started = time.process_time()
-    with patch.object(shared_steps, "_take", timed):
-        cnseg.benchmark(replicates=replicates, jobs=1, output=folder)
-    return 1 - sum(inside) / (time.process_time() - started)
 
 
 def dnacopy_seconds(folder, replicates):
@@ -65,9 +47,12 @@ def main():
         folder = Path(scratch)
         size = ["--replicates", replicates] if replicates else []
         seconds = command_seconds("benchmark", *size, "-o", folder / "default")
-        print(f"default benchmark: {seconds:.1f} s (bar: about 60 s on two cores)")
-        share = harness_share(folder / "share", replicates)
-        print(f"the harness's own share, report included: {share:.1%} (bar: under 20%)")
+        print(f"default benchmark: {seconds:.1f} s")
+        for method in ("fpop:penalty=3", "cbs:alpha=0.001", "joint:sensitivity=low"):
+            added = command_seconds("benchmark", "--method", method, "-o", folder / "default")
+            print(f"adding {method}: {added:.1f} s, {added / seconds:.0%} of that")
+        crossed = command_seconds("benchmark", "--cross", *size, "-o", folder / "cross")
+        print(f"with --cross: {crossed:.1f} s")
 
         study = tomllib.loads(STUDY_2005.read_text())
         samples = replicates or study["replicates"]

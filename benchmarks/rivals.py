@@ -12,6 +12,7 @@ import cnseg
 from cnseg.engine.pipeline import DEFAULT_MERGER, DEFAULT_SEGMENTER
 from cnseg.engine.registry import installed
 from cnseg.harness.benchmark import DEFAULT_SUITES
+from cnseg.harness.rows import REFERENCES
 from cnseg.plugin import Segmenter
 from timing import header, row
 
@@ -27,7 +28,7 @@ GRIDS = [
 def errors(suite, methods, merge):
     """By method, the suite's ranking metric. Wrong labels are summed over the profiles."""
     result = cnseg.benchmark(suite, methods, merge=merge, call="baseline", seed=2027)
-    by_method = result.replicates.groupby("method")
+    by_method = result.replicates[~result.replicates.method.isin(REFERENCES)].groupby("method")
     if "wrong_labels" in result.replicates:
         return by_method.wrong_labels.sum().astype(int).sort_values()
     return by_method.errors.mean().sort_values()
@@ -43,7 +44,7 @@ def main():
         usual = errors(suite, others, DEFAULT_MERGER)
         tuned = errors(suite, GRIDS, [DEFAULT_MERGER, "gladmerge"])
         best = [cell for found in (usual, tuned) for cell in (found.iloc[0], found.index[0])]
-        row(suite, ours.iloc[0], usual[f"cbs --merge {DEFAULT_MERGER}"], *best)
+        row(suite, ours.iloc[0], usual["cbs"], *best)
 
 
 if __name__ == "__main__":

@@ -4,6 +4,8 @@ import logging
 import os
 import signal
 import sys
+import threading
+import time
 from importlib import import_module
 from typing import NoReturn
 
@@ -16,6 +18,7 @@ from cnseg.model.errors import CnsegError, suggestion
 
 BAD_INPUT = 2
 INTERRUPTED = 130
+_SECONDS_TO_END = 0.5
 OTHER_COMMANDS = {"run": "config", "schema": "config", "methods": "method", "plugin": "method"}
 """Each is `NAME_command` in one of the modules `*_commands`."""
 
@@ -88,10 +91,19 @@ class _Notices(logging.Handler):
         print(f"cnseg: {printable(self.format(record))}", file=sys.stderr)
 
 
+def _threads_end() -> bool:
+    """Whether they do so within a moment."""
+    deadline = time.monotonic() + _SECONDS_TO_END
+    others = [t for t in threading.enumerate() if not t.daemon and t is not threading.main_thread()]
+    for thread in others:
+        thread.join(max(deadline - time.monotonic(), 0))
+    return not any(thread.is_alive() for thread in others)
+
+
 def main() -> NoReturn:
     sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # a batch scheduler's time limit
     status = run(sys.argv[1:])
-    if status == INTERRUPTED:
+    if status == INTERRUPTED and not _threads_end():
         os._exit(status)  # a normal exit would wait for the kernels that are still running
     sys.exit(status)

@@ -147,7 +147,7 @@ def as_latex(table: PaperTable) -> str:
     def floated(caption: str, columns: str, *parts: Sequence[Sequence[str]]) -> str:
         body = "\\midrule\n".join("".join(" & ".join(r) + " \\\\\n" for r in p) for p in parts if p)
         return (
-            f"\\begin{{table*}}\n\\centering\n\\caption{{{text(caption)}}}\n"
+            f"\\begin{{table*}}\n\\centering\n\\caption{{{text(caption)}}}\\smallskip\n"
             "\\resizebox{\\ifdim\\width>\\linewidth\\linewidth\\else\\width\\fi}{!}{%\n"
             f"\\begin{{tabular}}{{{columns}}}\n\\toprule\n{body}\\bottomrule\n"
             "\\end{tabular}}\n\\end{table*}\n"

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from matplotlib.axes import Axes
 
-from cnseg.harness.figures.series import MOST_SERIES, Series, needed, short
+from cnseg.harness.figures.series import MOST_SERIES, Series, log_scale, needed, short
 from cnseg.harness.scores import SuiteScores, name_of
 from cnseg.model.arrays import Floats
 from cnseg.pictures.palette import INK, MUTED, RULE, series_style
@@ -149,7 +149,13 @@ def roc_of_calls(series: Series) -> Picture:
     axes.set_yticks([1 - rate for rate in (*_RATES, 1)], [f"{1 - rate:g}" for rate in (*_RATES, 1)])
     lowest = np.nanmin(scores.overall.value[drawn][:, curve(scores, "roc")[2][2:]], initial=0.95)
     axes.set_ylim(max(1 - 1.5 * (1 - lowest), 0), 1.0)
-    panels = parts[1].subplots(1, 2, sharey=True) if lines else ()
+    names = [
+        short(scores.methods[row]._replace(segmenter="…").label, 60)
+        if row in later
+        else series.name(row)
+        for row in lines
+    ]
+    panels: Any = parts[1].subplots(1, 2, sharey=True) if lines else ()
     for panel, values, title in zip(
         panels, (heights, rates), ("Sensitivity", "1 − specificity"), strict=False
     ):
@@ -157,8 +163,10 @@ def roc_of_calls(series: Series) -> Picture:
             style = series.style(row) if row in series.rows else {"color": INK, "marker": "."}
             panel.plot(values[row], place, **style)
         panel.set(xlabel=f"{title} of the calls", ylim=(len(lines) - 0.4, -0.6))
-        panel.set_yticks(range(len(lines)), list(map(series.name, lines)))
+        panel.set_yticks(range(len(lines)), names)
         panel.grid()
+    if lines:
+        log_scale(panels[1], "x", rates[lines])
     cut = [f"Only {MOST_SERIES} of the best segmenter's other rows are drawn."] * (
         len(later) > MOST_SERIES
     )
