@@ -15,7 +15,7 @@ from cnseg.model.chromosomes import plain_name
 from cnseg.model.columns import gap_in
 from cnseg.model.errors import CnsegError
 from cnseg.model.facts import folded
-from cnseg.tables.column_grid import Kind, Labels, TuningGrid
+from cnseg.tables.column_grid import Grid, Kind, Labels
 from cnseg.tables.column_roles import (
     Layout,
     find_layout,
@@ -75,11 +75,11 @@ def table_grid(source: Source, options: ReadOptions) -> TextGrid:
     raise NoTableError(source.error("it is no table, nor of another format that cnseg reads"))
 
 
-def probe_tables(grid: TuningGrid, layout: Layout) -> Iterator[ProbeTable]:
+def probe_tables(grid: Grid, layout: Layout) -> Iterator[ProbeTable]:
     return assemble(grid, layout, load(grid, layout))
 
 
-def load(grid: TuningGrid, layout: Layout) -> Loaded:
+def load(grid: Grid, layout: Layout) -> Loaded:
     kinds = {i: _KINDS.get(role, Kind.NUMBER) for role, i in layout.roles.items()}
     kinds |= dict.fromkeys(layout.values, Kind.NUMBER)
     kinds |= {i: Kind.LABEL for i in layout.maybe_samples if i not in kinds}
@@ -91,7 +91,7 @@ def load(grid: TuningGrid, layout: Layout) -> Loaded:
 
 
 def assemble(
-    grid: TuningGrid, layout: Layout, columns: Loaded, unplaced: tuple[str, ...] = ()
+    grid: Grid, layout: Layout, columns: Loaded, unplaced: tuple[str, ...] = ()
 ) -> Iterator[ProbeTable]:
     """Loaded columns as tables, without the rows that have no place in the genome."""
     chromosome = columns["chromosome"]
@@ -153,7 +153,7 @@ def _shared(columns: Loaded, first: Any, second: Any) -> float:
     return float(np.isin(ours, theirs).mean()) if len(ours) else 0.0
 
 
-def _refuse_if_joined(grid: TuningGrid, columns: Loaded) -> None:
+def _refuse_if_joined(grid: Grid, columns: Loaded) -> None:
     """A header may repeat on each page of one table, but then the positions go on."""
     cuts = [0, *grid.headers_again, len(columns["start"])]
     for first, cut, stop in zip(cuts, cuts[1:], cuts[2:], strict=False):
@@ -167,7 +167,7 @@ def _refuse_if_joined(grid: TuningGrid, columns: Loaded) -> None:
         logger.warning("%s", grid.error(f"{notice} are read as more of the same samples"))
 
 
-def _respelled(grid: TuningGrid, columns: Loaded) -> Labels:
+def _respelled(grid: Grid, columns: Loaded) -> Labels:
     """A name in another letter case or Unicode form is that sample's, if it fills its gaps."""
     samples = columns["sample"]
     if len(set(map(folded, samples.names))) == len(samples.names):
@@ -195,7 +195,7 @@ def _plain_names(chromosomes: tuple[str, ...], unplaced: tuple[str, ...]) -> lis
     return ["" if is_missing(n) or n[0] == "#" or n in unplaced else n for n in names]
 
 
-def _refuse_if_thousands(grid: TuningGrid, column: int, start: Any) -> None:
+def _refuse_if_thousands(grid: Grid, column: int, start: Any) -> None:
     doubtful = [cell for cell in grid.first_cells(column) if _THOUSANDS_OR_DECIMALS.fullmatch(cell)]
     if doubtful and start.max() < 1000:
         raise grid.error(
@@ -204,7 +204,7 @@ def _refuse_if_thousands(grid: TuningGrid, column: int, start: Any) -> None:
         )
 
 
-def _refuse_if_rounded(grid: TuningGrid, column: int, columns: Loaded) -> None:
+def _refuse_if_rounded(grid: Grid, column: int, columns: Loaded) -> None:
     """A spreadsheet saves what it shows, and probes whose positions then agree would become one."""
     cells = grid.first_cells(column)
     if all(map(_THREE_DIGITS.fullmatch, cells)) and not np.diff(columns["start"]).all():
@@ -223,7 +223,7 @@ def _groups(samples: Labels) -> Iterator[tuple[str, Indices]]:
         yield samples.names[samples.codes[rows[0]]], rows
 
 
-def _placed(grid: TuningGrid, layout: Layout, columns: Loaded) -> Loaded:
+def _placed(grid: Grid, layout: Layout, columns: Loaded) -> Loaded:
     chromosome, start = columns["chromosome"], columns["start"]
     if not len(start):
         raise grid.error("it has no rows")
@@ -243,7 +243,7 @@ def _placed(grid: TuningGrid, layout: Layout, columns: Loaded) -> Loaded:
     return {role: column[keep] for role, column in columns.items()}
 
 
-def _whole(grid: TuningGrid, positions: Any, unit: int, add_one: bool = False) -> Indices:
+def _whole(grid: Grid, positions: Any, unit: int, add_one: bool = False) -> Indices:
     if not (highest := positions.max()) < MAX_POSITION / unit:
         raise grid.error(f"the position {highest:g} is over the limit of {MAX_POSITION:,}")
     if unit > 1:
@@ -259,7 +259,7 @@ def _whole(grid: TuningGrid, positions: Any, unit: int, add_one: bool = False) -
     return positions + 1 if add_one else positions
 
 
-def _ends(grid: TuningGrid, layout: Layout, columns: Loaded) -> Indices:
+def _ends(grid: Grid, layout: Layout, columns: Loaded) -> Indices:
     start, end = columns["start"], columns["end"]
     known = end >= 0
     end = _whole(grid, end if known.all() else np.where(known, end, 0), layout.unit)
@@ -270,7 +270,7 @@ def _ends(grid: TuningGrid, layout: Layout, columns: Loaded) -> Indices:
     return np.maximum(start, end)
 
 
-def _refuse_if_long(grid: TuningGrid, columns: Loaded, suspect: int) -> None:
+def _refuse_if_long(grid: Grid, columns: Loaded, suspect: int) -> None:
     """Averaging the rows at one position would otherwise blend samples unnoticed."""
     labels, start = columns[suspect], columns["start"]
     if not 1 < len(labels.names) <= len(start) / 2:

@@ -45,7 +45,7 @@ class Labels:
         return np.array(self.names, dtype=object)[self.codes]
 
 
-class TuningGrid(ABC):
+class Grid(ABC):
     header: list[str]
     first_rows: Sequence[Sequence[str]]
     """As text, to tell samples from annotations by."""

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise
 
-from cnseg.tables.column_grid import TuningGrid
+from cnseg.tables.column_grid import Grid
 from cnseg.tables.probe_table import ReadOptions, Scale
 from cnseg.tables.text import CHROMOSOME, END, SAMPLE, START, find_column, is_missing, key, number
 
@@ -104,7 +104,7 @@ def _stated(options: ReadOptions) -> dict[str, str]:
     return {role: name for role in _SPELLINGS if (name := fields[f"{role}_column"])}
 
 
-def find_layout(grid: TuningGrid, options: ReadOptions, needs_positions: bool = True) -> Layout:
+def find_layout(grid: Grid, options: ReadOptions, needs_positions: bool = True) -> Layout:
     header = grid.header
     roles = named_roles(header, options)
     roles |= {role: find_column(header, n, grid.error) for role, n in _stated(options).items()}
@@ -156,7 +156,7 @@ def find_layout(grid: TuningGrid, options: ReadOptions, needs_positions: bool = 
 
 
 def _track_columns(
-    grid: TuningGrid, keys: list[str], free: list[int], wanted: Sequence[str]
+    grid: Grid, keys: list[str], free: list[int], wanted: Sequence[str]
 ) -> dict[int, tuple[str, str]]:
     """A column with a track's name belongs to every sample, and `NAME.track` to that one."""
     found, samples = {}, set[str]()
@@ -174,7 +174,7 @@ def _track_columns(
     return found
 
 
-def holds_text(grid: TuningGrid, column: int) -> bool:
+def holds_text(grid: Grid, column: int) -> bool:
     return is_text_name(grid.header[column]) or not _is_numeric(grid, column)
 
 
@@ -183,7 +183,7 @@ def is_text_name(track: str) -> bool:
     return key(track).endswith(("gene", "name", "band"))
 
 
-def _value_columns(grid: TuningGrid, keys: list[str], free: list[int]) -> list[int]:
+def _value_columns(grid: Grid, keys: list[str], free: list[int]) -> list[int]:
     header = grid.header
     if columns := [i for i in free if is_log_r_ratio(header[i])]:
         return columns
@@ -204,11 +204,11 @@ def _value_columns(grid: TuningGrid, keys: list[str], free: list[int]) -> list[i
     return columns
 
 
-def _listed(grid: TuningGrid, columns: list[int]) -> str:
+def _listed(grid: Grid, columns: list[int]) -> str:
     return ", ".join(f"'{grid.header[i]}'" for i in columns)
 
 
-def _is_numeric(grid: TuningGrid, column: int) -> bool:
+def _is_numeric(grid: Grid, column: int) -> bool:
     """A stray word does not make a sample an annotation: it is reported when the column loads."""
     balance = 0
     for row in grid.first_rows:
@@ -220,23 +220,23 @@ def _is_numeric(grid: TuningGrid, column: int) -> bool:
     return balance >= 0 and bool(grid.header[column] or balance)
 
 
-def _are_ratios(grid: TuningGrid, column: int) -> bool:
+def _are_ratios(grid: Grid, column: int) -> bool:
     values = map(number, grid.first_cells(column))
     return any(value is not None and value % 1 > 0 and value < 1 for value in values)
 
 
-def _has_negative_ratios(grid: TuningGrid, column: int) -> bool:
+def _has_negative_ratios(grid: Grid, column: int) -> bool:
     values = map(number, grid.first_cells(column))
     return any(value is not None and value < 0 and value % 1 > 0 for value in values)
 
 
-def _is_annotation(grid: TuningGrid, column: int, name: str) -> bool:
+def _is_annotation(grid: Grid, column: int, name: str) -> bool:
     """By its name, unless it holds what no annotation does: SD and MB are also initials."""
     named = name in _ANNOTATIONS or name in _ROLE_OF or name.endswith(_MEASURES)
     return named and (name == "residual" or not _has_negative_ratios(grid, column))
 
 
-def _without_counts(grid: TuningGrid, columns: list[int]) -> list[int]:
+def _without_counts(grid: Grid, columns: list[int]) -> list[int]:
     """Whole numbers are values if all are zero; or could be copies, in a table of no ratios."""
     whole = {i: found for i in columns if (found := _whole_numbers(grid, i))}
     beside_ratios = bool(whole) and any(_are_ratios(grid, i) for i in columns)
@@ -249,7 +249,7 @@ def _without_counts(grid: TuningGrid, columns: list[int]) -> list[int]:
     ]
 
 
-def _whole_numbers(grid: TuningGrid, column: int) -> list[float]:
+def _whole_numbers(grid: Grid, column: int) -> list[float]:
     """The first rows' numbers, if all are plain digits."""
     whole = []
     for row in grid.first_rows:
@@ -266,7 +266,7 @@ def _is_counter(whole: list[float]) -> bool:
     return counts_up or max(whole) > _MOST_COPIES
 
 
-def _sample_name(grid: TuningGrid, column: int, alone: bool) -> str:
+def _sample_name(grid: Grid, column: int, alone: bool) -> str:
     name = grid.header[column]
     if is_log_r_ratio(name):
         return _LOG_R_RATIO.sub(r"\1", name) or grid.stem
@@ -277,7 +277,7 @@ def _sample_name(grid: TuningGrid, column: int, alone: bool) -> str:
     return name
 
 
-def _refuse_twins(grid: TuningGrid, names: list[str], what: str) -> None:
+def _refuse_twins(grid: Grid, names: list[str], what: str) -> None:
     if len(set(names)) < len(names):
         name, count = Counter(names).most_common(1)[0]
         raise grid.error(f"{count} {what}s are named '{name}'")

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from cnseg.model.errors import CnsegError
-from cnseg.tables.column_grid import FIRST_ROWS, Kind, Labels, TuningGrid, from_arrow
+from cnseg.tables.column_grid import FIRST_ROWS, Grid, Kind, Labels, from_arrow
 from cnseg.tables.source import Source
 from cnseg.tables.text import TOTAL, Header, Row, TextTable, aligned, headers, number, rows
 
@@ -22,7 +22,7 @@ _LINES_IN_A_BLOCK = 500
 """At least: pyarrow pays for each column of each block, and a line must fit in one."""
 
 
-class TextGrid(TuningGrid):
+class TextGrid(Grid):
     """The rows under `header.line`, which is 0 for a format that has no header."""
 
     def __init__(self, source: Source, header: Header) -> None:

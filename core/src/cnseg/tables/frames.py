@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 from cnseg.model.errors import CnsegError
 from cnseg.tables.assembly import probe_tables
-from cnseg.tables.column_grid import FIRST_ROWS, Kind, TuningGrid, from_arrow
+from cnseg.tables.column_grid import FIRST_ROWS, Grid, Kind, from_arrow
 from cnseg.tables.column_roles import find_layout
 from cnseg.tables.probe_table import ProbeTable, ReadOptions
 from cnseg.tables.text import number
@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
 
-class ArrowGrid(TuningGrid):
+class ArrowGrid(Grid):
     def __init__(self, table: Any, stem: str, error: Callable[[str], CnsegError]) -> None:
         self._table, self._error, self.stem = table, error, stem
         self.header = [name.strip() for name in table.column_names]

@@ -11,7 +11,7 @@ import numpy as np
 
 from cnseg.plugin.reading import Reader
 from cnseg.tables.assembly import Loaded, assemble, load
-from cnseg.tables.column_grid import Kind, Labels, TuningGrid
+from cnseg.tables.column_grid import Grid, Kind, Labels
 from cnseg.tables.column_roles import (
     PROBE_NAME,
     Layout,
@@ -120,7 +120,7 @@ class IlluminaReader(PennCnvReader):
         return "[header]" in source.head.lower()
 
 
-def _placed_by_name(grid: TuningGrid, layout: Layout, snp_map: Path | None) -> Loaded:
+def _placed_by_name(grid: Grid, layout: Layout, snp_map: Path | None) -> Loaded:
     if snp_map is None:
         raise grid.error("it gives SNP names but no positions; give those with --snp-map")
     roles = layout.roles | find_roles(grid.header, {"name": PROBE_NAME})
