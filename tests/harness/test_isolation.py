@@ -81,6 +81,21 @@ def test_a_merger_or_an_evaluator_takes_only_its_own_scores_along():
     assert score(result, "jumps", "errors")["value"] == 0
 
 
+def test_an_evaluator_that_crashes_on_a_control_costs_no_method():
+    class Picky(Evaluator):
+        name: ClassVar[str] = "picky"
+
+        def evaluate(self, trial):
+            return {
+                "first": trial.fits[0].breakpoints[0]
+                if len(trial.fits[0].breakpoints)
+                else os.abort()
+            }
+
+    result = cnseg.benchmark(CLEAN, Jumps(), evaluator=Picky(), replicates=1)
+    assert set(result.scores["metric"]) == {"first"}
+
+
 def test_a_method_that_always_crashes_is_given_up(monkeypatch):
     class Hopeless(Blind):
         name: ClassVar[str] = "hopeless"

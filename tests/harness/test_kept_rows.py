@@ -184,3 +184,71 @@ def test_a_damaged_store_is_refused(run, tmp_path):
     (tmp_path / "out/trials.jsonl.gz").write_bytes(b"no")
     with pytest.raises(cnseg.CnsegError, match="missing or damaged"):
         cnseg.open_result(tmp_path / "out")
+
+
+SETTINGS = {"cuts": [10]}
+
+
+def cuts():
+    return list(SETTINGS["cuts"])
+
+
+class Configured(Blind):
+    def segment(self, profile, context):
+        return cuts()
+
+
+def test_a_loose_class_is_scored_with_its_globals_as_they_are(run, monkeypatch):
+    before = score(run(Configured(), replicates=1), "blind", "false_w0")["value"]
+    monkeypatch.setitem(SETTINGS, "cuts", [10, 11, 12])
+    assert score(run(Configured(), replicates=1), "blind", "false_w0")["value"] > before
+
+
+@pytest.mark.parametrize("script", ["cnseg_jump/__init__.py"], indirect=True)
+def test_a_package_that_a_plugin_imports_is_its_code(run, script):
+    source = script.with_name("__init__.py")
+    source.write_text(source.read_text() + "\ndef later():\n    import beside\n")
+    (library := script.parents[1] / "beside.py").write_text("K = 1")
+    run("scripted", replicates=2)
+    library.write_text("K = 2")
+    calls()
+    run("scripted", replicates=2)
+    assert calls() == {"scripted": 2}
+
+
+@pytest.mark.parametrize("script", ["cnseg_jump/__init__.py"], indirect=True)
+def test_an_edit_during_a_run_drops_that_methods_scores(run, script, monkeypatch):
+    def track(self, items, total, doing):
+        for item in items:
+            script.write_text("20")
+            yield item
+
+    with monkeypatch.context() as patch:
+        patch.setattr("cnseg.engine.job.Display.track", track)
+        with pytest.raises(cnseg.CnsegError, match="'scripted' changed during the run"):
+            run(["scripted", Jumps()], replicates=3)
+    script.write_text("10")
+    calls()
+    run(["scripted", Jumps()], replicates=3)
+    assert calls() == {"scripted": 3}
+
+
+def test_files_of_one_name_are_two_suites_and_may_move_with_the_folder(tmp_path):
+    pytest.importorskip("cnseg_fpop")
+    for seed in (1, 2):
+        cnseg.simulate(SUITE, replicates=2, seed=seed, output=tmp_path / f"a/{seed}")
+        files = {name: tmp_path / f"a/{seed}/{name}.tsv" for name in ("profiles", "truth")}
+        first = cnseg.benchmark(
+            {"name": "files", **files}, "fpop", output=tmp_path / "a/out", report=False
+        )
+    assert len(first.suites) == 2
+    (tmp_path / "a").rename(tmp_path / "b")
+    again = cnseg.run(tmp_path / "b/out", tmp_path / "again")
+    pd.testing.assert_frame_equal(untimed(first.scores), untimed(again.scores))
+    added = cnseg.benchmark(method=Jumps(), output=tmp_path / "b/out", report=False)
+    assert [len(scores.entered) for scores in added.suites] == [2, 2]
+
+
+def test_a_named_suite_keeps_the_folders_seed(run):
+    run(Jumps(), replicates=2, seed=4)
+    assert run(Blind(), replicates=2).suites[0].seed == 4

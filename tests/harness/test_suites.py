@@ -166,6 +166,8 @@ def test_labels_count_changes_of_level_between_probes(tmp_path):
     lines = ["sample,chromosome,start,end,least,most", *(f"s,1,{row}" for row in rows)]
     (tmp_path / "l.csv").write_text("\n".join(lines))
     suite = {"name": "labels", "profiles": tmp_path / "p.csv", "labels": tmp_path / "l.csv"}
+    with pytest.raises(cnseg.CnsegError, match="true level"):
+        cnseg.benchmark(suite, "fpop", evaluator="calls")
     scores = cnseg.benchmark(suite, "fpop", merge="cluster", call="baseline").replicates
     assert scores.query("method == 'fpop'")[
         ["wrong_labels", "too_few", "too_many"]

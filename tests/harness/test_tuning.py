@@ -88,3 +88,14 @@ def test_every_segmenter_has_a_valid_grid(name):
     method = installed().find(Segmenter, name)
     assert grid_tables(method)
     assert 4 <= len(on_its_grid(method())) <= 15
+
+
+def test_settings_that_fail_are_told_of(capsys):
+    class Brittle(Fixed):
+        def segment(self, profile, context):
+            return [self.at // (self.at < 40)]
+
+    cnseg.benchmark(Steps(places=(40, 40)), Brittle(), tune=True).show(Terminal())
+    shown = capsys.readouterr().out
+    assert "2 of its settings failed" in shown
+    assert "passed over 'fixed:at=40', 'fixed:at=50', which failed: segmenter" in shown

@@ -12,7 +12,7 @@ from cnseg.engine.job import Display, Job
 from cnseg.engine.provenance import Provenance
 from cnseg.engine.registry import installed, why_unavailable
 from cnseg.files.result_folder import finish_killed_run, is_for_repeats
-from cnseg.files.run_record import checksum, damaged, is_as_written, read_record
+from cnseg.files.run_record import checksum, damaged, is_as_written, read_record, relocated
 from cnseg.harness.rows import KIND_OF_KEY
 from cnseg.model.errors import CnsegError, listed, suggestion
 from cnseg.model.settings import validated
@@ -43,6 +43,8 @@ def load(config: Config, output: str | PathLike[str] | None = None, **replaced: 
         raise CnsegError(f"{path}: no such file")
     record = read_record(path) if path.is_dir() or path.suffix.lower() == ".json" else None
     folder = path if path.is_dir() else path.parent
+    as_recorded = {**record["config"], **replaced} if record else {}
+    record = record and relocated(record, folder)
     settings = record["config"] if record else _read_toml(path)
     if record:
         settings.pop("cluster", None)  # by now that address is nobody's, or another's
@@ -62,7 +64,7 @@ def load(config: Config, output: str | PathLike[str] | None = None, **replaced: 
     except CnsegError as error:
         raise CnsegError(f"{path}: {error}") from None
     if record:
-        job.repeating(record, settings | replaced, path)
+        job.repeating(record, as_recorded, path)
     return job
 
 

@@ -8,6 +8,8 @@ from pathlib import Path
 from cnseg.model.errors import CnsegError, InvalidResultError, PluginError
 from cnseg.plugin.method import Method
 
+_LONGEST_MESSAGE = 2000
+
 logger = logging.getLogger(__name__)
 
 
@@ -61,4 +63,4 @@ def described(error: BaseException, module: str) -> str:
             path = Path(frame.f_code.co_filename)  # from its package on, as reports get shared
             inside = path.parts[-len(parts) - (path.stem == "__init__") :]
             place = f" ({'/'.join(inside)}, line {line})"
-    return f"{type(error).__name__}: {error}{place}"
+    return f"{type(error).__name__}: {str(error)[:_LONGEST_MESSAGE]}{place}"

@@ -1,6 +1,5 @@
 """Work in a process of its own, so that a plugin that crashes or hangs takes nothing else along."""
 
-import importlib
 import logging
 import multiprocessing
 import os
@@ -23,6 +22,9 @@ from loky.process_executor import TerminatedWorkerError
 
 from cnseg.engine import isolated_worker
 from cnseg.engine.isolated_worker import COMPILING, Marker
+from cnseg.engine.registry import installed
+from cnseg.plugin.hooks import PROJECT
+from cnseg.plugin.method import Method
 from cnseg.plugin.processes import SCRATCH_VARIABLE
 
 Answer = TypeVar("Answer")
@@ -164,9 +166,12 @@ def _cause_of(error: TerminatedWorkerError) -> str:
 
 
 def pack(value: Any, classes: Iterable[type]) -> bytes:
-    """`value` for another process, with the code of those `classes` that it could not import."""
-    names = {base.__module__ for own in classes for base in own.__mro__} & sys.modules.keys()
-    hidden = [sys.modules[name] for name in names - {"__main__"} if not _importable(name)]
+    """`value` for another process. A class of no plugin takes its code and its globals along."""
+    names = {base.__module__ for own in classes for base in own.__mro__ if issubclass(base, Method)}
+    known = {PROJECT, "__main__", *installed().packages()}
+    hidden = [
+        sys.modules[n] for n in names & sys.modules.keys() if n.partition(".")[0] not in known
+    ]
     with _lock:
         hidden = [
             m for m in hidden if m.__name__ not in cloudpickle.list_registry_pickle_by_value()
@@ -178,16 +183,3 @@ def pack(value: Any, classes: Iterable[type]) -> bytes:
         finally:
             for module in hidden:
                 cloudpickle.unregister_pickle_by_value(module)
-
-
-def _importable(name: str) -> bool:
-    """Whether a fresh process would find the file that it was loaded from."""
-    importlib.invalidate_caches()
-    spec: Any = None
-    parts = name.split(".")
-    for depth in range(1, len(parts) + 1):
-        path = spec and list(spec.submodule_search_locations or ())
-        found = (finder.find_spec(".".join(parts[:depth]), path) for finder in sys.meta_path)
-        if not (spec := next(filter(None, found), None)):
-            return False
-    return not spec.has_location or spec.origin == getattr(sys.modules[name], "__file__", None)

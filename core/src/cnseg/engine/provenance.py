@@ -1,19 +1,16 @@
 """What a method's results depend on: its parameters, its files, and the libraries that it uses."""
 
 import hashlib
-import os
 import platform
 import re
-import sys
-import uuid
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from importlib import metadata
-from inspect import isfunction
 from pathlib import Path
 from typing import Any
 
 from cnseg.engine.blame import blaming
+from cnseg.engine.code_files import files_named_by, own_packages, reached_by, sources
 from cnseg.engine.combined import parts_of
 from cnseg.engine.registry import installed
 from cnseg.engine.specs import files_of
@@ -21,8 +18,6 @@ from cnseg.plugin.hooks import PROJECT
 from cnseg.plugin.method import Method
 
 _NUMERICAL = ("numba", "numpy", "scipy")
-_PROGRAMS = (".py", ".r", ".sh", ".jl", ".pl", ".m", ".jar", ".so", ".dll", ".dylib")
-_NO_SOURCE = (".log", ".tmp", ".pyc", "~")
 _REQUIREMENT = re.compile(r"[\w.-]+")
 
 Code = dict[str, Any]
@@ -42,6 +37,12 @@ class Provenance:
         self._code: dict[type, Code] = {}
         self._files: dict[Path, str] = {}
         self._versions: dict[str, str] = {}
+        self._loose: dict[type, str] = {}
+
+    def with_files_read_again(self) -> "Provenance":
+        fresh = Provenance()
+        fresh._versions, fresh._loose = self._versions, self._loose
+        return fresh
 
     def of_all(self, methods: Iterable[Method]) -> dict[str, Code]:
         """By kind and name."""
@@ -77,13 +78,24 @@ class Provenance:
 
     def _checksum(self, method: type[Method]) -> str:
         classes = [base for base in method.__mro__ if issubclass(base, Method)]
-        parts = [self._package(base.__module__.partition(".")[0]) for base in classes]
-        parts += [_definition(base) for base in classes]
-        return digest(parts, [self._file(path) for path in _files_named_by(classes)])
+        providers, parts = installed().packages(), list[Any]()
+        for name in dict.fromkeys(base.__module__.partition(".")[0] for base in classes):
+            ours = name == PROJECT or providers.get(name) == PROJECT
+            parts += map(
+                self._package, [name] if ours else own_packages(name, providers.get(name), PROJECT)
+            )
+        for base in classes:
+            if base not in self._loose and base.__module__.partition(".")[0] not in {
+                PROJECT,
+                *providers,
+            }:
+                self._loose[base] = digest(list(reached_by(base, base.__module__, set())))
+            parts += [base.__qualname__, self._loose.get(base)]
+        return digest(parts, [self._file(path) for path in files_named_by(classes)])
 
     def _package(self, name: str) -> str:
         if name not in self.packages:
-            self.packages[name] = digest([(p.name, self._file(p)) for p in _sources(name)])
+            self.packages[name] = digest([(p.name, self._file(p)) for p in sources(name)])
         return self.packages[name]
 
     def _file(self, path: Path) -> str:
@@ -115,60 +127,3 @@ def _requirements(distribution: str) -> list[str]:
     needs = [] if distribution == PROJECT else metadata.requires(distribution) or []
     names = (_REQUIREMENT.findall(need)[0] for need in needs if "extra ==" not in need)
     return [name for name in names if name != PROJECT]
-
-
-def _sources(name: str) -> list[Path]:
-    """All of a package's files; or a lone module, with the programs beside it that it mentions."""
-    module = sys.modules.get(name)
-    if homes := getattr(module, "__path__", None):
-        return [path for home in homes for path in _files_under(home)]
-    if not (home := Path(getattr(module, "__file__", None) or "")).is_file():
-        return []
-    found = [home]
-    beside = [p for p in sorted(home.parent.iterdir()) if _is_program(p)]
-    for source in found:  # which grows meanwhile
-        words = set(re.findall(rb"[\w-]+", source.read_bytes()))
-        found += [p for p in beside if os.fsencode(p.stem) in words and p not in found]
-    return found
-
-
-def _is_program(path: Path) -> bool:
-    return path.is_file() and (
-        path.suffix.lower() in _PROGRAMS or (not path.suffix and os.access(path, os.X_OK))
-    )
-
-
-def _files_under(home: str) -> Iterator[Path]:
-    for entry in sorted(os.scandir(home), key=lambda entry: entry.name):
-        if entry.name.startswith((".", "__pycache__")) or entry.name.endswith(_NO_SOURCE):
-            continue
-        if entry.is_dir(follow_symlinks=False):
-            yield from _files_under(entry.path)
-        elif entry.is_file():
-            yield Path(entry.path)
-
-
-def _files_named_by(classes: Iterable[type]) -> list[Path]:
-    """In class attributes, such as a command's script, wherever they lie."""
-    named: list[Any] = []
-    for value in (v for base in classes for key, v in vars(base).items() if key[0] != "_"):
-        named += value if isinstance(value, list | tuple) else [value] * isinstance(value, Path)
-    return [Path(word) for word in named if isinstance(word, str | Path) and os.path.isfile(word)]
-
-
-def _definition(method: type) -> str:
-    """What its module's file does not show of a class."""
-    module = sys.modules.get(method.__module__)
-    if "<locals>" in method.__qualname__ or not os.path.isfile(getattr(module, "__file__", "")):
-        import cloudpickle
-
-        try:
-            return digest(cloudpickle.dumps(method))
-        except Exception:  # then nothing shows it to be the same as before
-            return uuid.uuid4().hex
-    if method.__module__ != "__main__":
-        return method.__qualname__
-    # A script may set its constants from its arguments.
-    names = [n for f in vars(method).values() if isfunction(f) for n in f.__code__.co_names]
-    values = [*(vars(module).get(name) for name in names), *vars(method).values()]
-    return digest(method.__qualname__, [v for v in values if isinstance(v, int | float | str)])

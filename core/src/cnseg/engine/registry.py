@@ -141,6 +141,12 @@ class Registry:
             complaint = explain(error, method.model_fields)
             raise CnsegError(f"{base.kind} '{name}': {complaint}") from None
 
+    def packages(self) -> dict[str, str]:
+        """The distribution of each package that provides a method."""
+        return {
+            e.method.__module__.partition(".")[0]: e.distribution for e in self.entries.values()
+        }
+
     def versions(self) -> dict[str, str]:
         """The version of each distribution that provides a method."""
         return dict(sorted((e.distribution, e.version) for e in self.entries.values()))

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import os
 from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
@@ -36,6 +37,25 @@ def read_record(path: Path) -> dict[str, Any]:
     if newer:
         raise CnsegError(f"{path} was written by a newer cnseg; upgrade to open it")
     return record
+
+
+def relocated(record: dict[str, Any], folder: Path) -> dict[str, Any]:
+    """With the new paths of inputs that have moved along with its folder, and are unchanged."""
+    old, moved = record["config"].get("output"), dict[str, str]()
+    for name, recorded in record.get("inputs", {}).items() if isinstance(old, str) else ():
+        with suppress(ValueError, OSError):  # on another drive; or gone from there too
+            new = os.path.abspath(folder / os.path.relpath(name, old))
+            if not os.path.exists(name) and checksum(Path(new)) == recorded:
+                moved |= {name: new, os.path.dirname(name): os.path.dirname(new)}
+
+    def renamed(value: Any) -> Any:
+        if isinstance(value, dict):
+            return {renamed(k): own if k == "output" else renamed(own) for k, own in value.items()}
+        if isinstance(value, list):
+            return list(map(renamed, value))
+        return moved.get(value, value) if isinstance(value, str) else value
+
+    return renamed(record) if moved else record
 
 
 def checksum(path: Path) -> str:

@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Mapping, Sequence
 from contextlib import nullcontext
+from dataclasses import replace
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, ClassVar
@@ -122,7 +123,8 @@ class BenchmarkOptions(RunOptions):
                 store.forget_failures(study.suites[label].key, keys)
             study.complete(store)
             study.check_size()
-            compute(study, store, display, self.timeout, self.jobs, self.cluster)
+            with study.watched(store):
+                compute(study, store, display, self.timeout, self.jobs, self.cluster)
             config |= _took_part(study) | {"output": output and str(output)}
             config["evaluator"] = as_written(expanded("evaluator", given["evaluator"]))
             for key in ("normalise", "estimate"):
@@ -159,27 +161,28 @@ class BenchmarkOptions(RunOptions):
                 raise CnsegError(f"--tune needs two replicates or more of {contest.label}")
 
     def _contests(self, study: "Study", given: Given) -> list[Contest]:
-        from cnseg.harness.joining import contest_from
-
+        """A suite that the folder holds keeps its seed and its replicates, unless given."""
         evaluators = expand(Evaluator, given["evaluator"])
         if given["method"] and not given["suite"] and study.suites:
-            return [
-                Contest(
-                    own.label,
-                    own.suite,
-                    count_replicates(own.suite, self.replicates or own.replicates),
-                    evaluators_for(evaluators or own.evaluators),
-                    self.seed if "seed" in self.model_fields_set else own.seed,
+            contests = [study.contest(label, evaluators) for label in study.suites]
+        else:
+            suites, contests = expand(Suite, given["suite"] or DEFAULT_SUITES), []
+            for suite, label in zip(suites, labels(suites), strict=True):
+                usual = self.replicates or suite.count(
+                    None if given["suite"] else DEFAULT_SUITES[label]
                 )
-                for own in map(contest_from, study.suites, study.suites.values())
-            ]
-        suites, contests = expand(Suite, given["suite"] or DEFAULT_SUITES), []
-        for suite, label in zip(suites, labels(suites), strict=True):
-            asked = self.replicates or (None if given["suite"] else DEFAULT_SUITES[label])
-            if not self.replicates and label in study.suites:  # no fewer than the folder has
-                asked = max(suite.count(asked), study.suites[label].replicates)
-            own = evaluators_for(evaluators, suite.evaluators)
-            contests.append(Contest(label, suite, count_replicates(suite, asked), own, self.seed))
+                own = evaluators_for(evaluators, suite.evaluators)
+                contests.append(
+                    Contest(study.label_for(label, suite), suite, usual, own, self.seed)
+                )
+        for place, contest in enumerate(contests):
+            count, seed = self.replicates or contest.replicates, self.seed
+            if earlier := study.suites.get(contest.label):
+                count = self.replicates or max(count, earlier.replicates)
+                seed = seed if "seed" in self.model_fields_set else earlier.seed
+            contests[place] = replace(
+                contest, replicates=count_replicates(contest.suite, count), seed=seed
+            )
         return contests
 
 
@@ -197,8 +200,10 @@ def _took_part(study: "Study") -> dict[str, Any]:
     lists = {key: [row.recipe[key][0] for row in rows] for key in ("method", "merge", "call")}
     if all(row.stages.merger == row.stages.usual_merger for row in rows):
         lists["merge"] = ["auto"]
+    seeds = {suite.seed for suite in study.suites.values()}
     lists["suite"] = [suite.suite for suite in study.suites.values()]
-    return {key: list({repr(spec): spec for spec in own}.values()) for key, own in lists.items()}
+    once = {key: list({repr(spec): spec for spec in own}.values()) for key, own in lists.items()}
+    return once | {"seed": seeds.pop()} if len(seeds) == 1 else once
 
 
 class BenchmarkJob(BenchmarkOptions, Job):

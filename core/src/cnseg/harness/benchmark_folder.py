@@ -8,7 +8,7 @@ from typing import Any
 from cnseg.engine.provenance import digest, libraries_in
 from cnseg.engine.registry import installed
 from cnseg.files.result_folder import ResultFolder
-from cnseg.files.run_record import RECORD, is_as_written, read_record
+from cnseg.files.run_record import RECORD, is_as_written, read_record, relocated
 from cnseg.harness.benchmark_result import Benchmark
 from cnseg.harness.cells import STORE, Cell, Store
 from cnseg.harness.joining import Study
@@ -16,7 +16,7 @@ from cnseg.harness.replicates import redrawn
 from cnseg.harness.rows import KIND_OF_KEY, REFERENCES, Stages
 from cnseg.harness.scores import SuiteScores, Tuning
 from cnseg.harness.study import StudyRecord
-from cnseg.harness.tuning import choices, tried
+from cnseg.harness.tuning import choices, failed_settings, tried
 from cnseg.model.errors import CnsegError
 from cnseg.model.settings import validated
 
@@ -32,7 +32,7 @@ def read_study(folder: Path | None, store: Store) -> Study:
     """That of the result in a folder, if there is one. Its cells go into `store`."""
     if folder is None or not (folder / RECORD).is_file():
         return Study.after(StudyRecord(), {})
-    record = read_record(folder)
+    record = relocated(read_record(folder), folder)
     for name in [STORE] if "study" in record else ["scores.tsv", "replicates.tsv"]:
         if not ((folder / name).is_file() and is_as_written(folder, name, record)):
             raise CnsegError(
@@ -88,6 +88,7 @@ def _scores(study: Study, store: Store, label: str) -> SuiteScores:
                 [row.settings[k] for k in chosen[name]],
                 suite.training,
                 partial(tried, suite, row, store),
+                failed_settings(suite, row, store),
             )
             for place, (name, row) in enumerate(study.rows.items())
             if row.stages.tuned and name in chosen

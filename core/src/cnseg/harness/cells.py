@@ -85,6 +85,17 @@ class Store:
                 if key in scored.cells and scored.cells[key].failure:
                     del scored.cells[key]
 
+    def revoke(self, keys: Collection[str]) -> None:
+        """Drops these rows' cells, for a run that resumes too."""
+        self._drop(keys)
+        if self._journal and self._journal.exists():
+            with self._journal.open("ab") as file:
+                file.write(b"\n" + json.dumps({"revoked": list(keys)}).encode())
+
+    def _drop(self, keys: Collection[str]) -> None:
+        for scored in self._scored.values():
+            scored.cells = {key: cell for key, cell in scored.cells.items() if key not in keys}
+
     def read(self, path: Path) -> None:
         with gzip.open(path) as lines:
             self._read(lines)
@@ -103,7 +114,10 @@ class Store:
     def _read(self, lines: Iterable[bytes]) -> None:
         for line in lines:
             with suppress(ValueError, TypeError):  # the line that an interruption cut short
-                suite, index, strata, probes, signature, lists, written = json.loads(line)
+                if isinstance(entry := json.loads(line), dict):
+                    self._drop(entry.get("revoked", ()))
+                    continue
+                suite, index, strata, probes, signature, lists, written = entry
                 metrics = list(map(tuple, lists))
                 cells = {
                     key: Cell(metrics[which], b64decode(values), b64decode(outline), *failure)

@@ -7,11 +7,14 @@ from cnseg.engine.isolation import Isolation, LostProcessError
 from cnseg.harness.cells import Cell
 from cnseg.harness.trials import Task, run_task
 
+_ROWS_SPARED = 2
+"""An evaluator that loses a process on more of a replicate's rows is not asked about the rest."""
+
 
 def run_guarded(isolation: Isolation, task: Task) -> dict[str, Cell]:
     if not isinstance(task.plan, bytes):
         return run_task(task)
-    failed: dict[str, Cell] = {}
+    failed, strikes = dict[str, Cell](), 0
     while task.keys:
         try:
             return failed | isolation.call(run_task, task)
@@ -19,10 +22,15 @@ def run_guarded(isolation: Isolation, task: Task) -> dict[str, Cell]:
             reason = f"{loss.method or 'the harness'} {loss.how}"
             kind, _, name = loss.method.partition(" ")
             if kind == "evaluator" and name.strip("'") not in task.lost:
-                task = replace(task, lost={**task.lost, name.strip("'"): reason})
+                without = replace(task, lost={**task.lost, name.strip("'"): reason})
+                strikes += 1
+                keys = (
+                    task.keys if strikes > _ROWS_SPARED or loss.row < 0 else [task.keys[loss.row]]
+                )
+                failed |= run_guarded(isolation, replace(without, keys=keys))
             else:
                 failed |= dict.fromkeys(_victims(task, loss), Cell(failure=reason, fatal=True))
-                task = replace(task, keys=[key for key in task.keys if key not in failed])
+            task = replace(task, keys=[key for key in task.keys if key not in failed])
     return failed
 
 

@@ -4,10 +4,12 @@ import logging
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from itertools import count
 from pathlib import Path
 
 from cnseg.engine.provenance import Code, Provenance
-from cnseg.engine.specs import expand, files_of
+from cnseg.engine.registry import installed
+from cnseg.engine.specs import expand, files_of, labels, written
 from cnseg.files.run_record import checksum
 from cnseg.harness.cells import Store
 from cnseg.harness.rows import Contender, from_recipe
@@ -18,6 +20,7 @@ from cnseg.harness.study import (
     StudyRecord,
     SuiteRecord,
     evaluators_for,
+    key_of,
 )
 from cnseg.harness.tuning import cells_needed
 from cnseg.model.errors import CnsegError, listed
@@ -62,7 +65,7 @@ class Study:
 
         Making one may show that its code has changed, and so that more is lacking.
         """
-        named = set(self.contenders)
+        named, asked = set(self.contenders), set(self.contests)
         while lacking := [
             (suite, row)
             for suite, record in self.suites.items()
@@ -73,18 +76,65 @@ class Study:
             for suite, row in lacking:
                 if suite not in self.contests:
                     with _needed_again(f"the suite '{suite}'"):
-                        self.hold(contest_from(suite, self.suites[suite]), ())
+                        self.hold(self.contest(suite), ())
                 if row not in self.contenders:
                     with _needed_again(f"'{row}' on {suite}"):
-                        self._check_registered(self.rows[row])
+                        self._check_installed(self.rows[row].methods)
                         self.enter(from_recipe(self.rows[row].stages, self.rows[row].recipe))
         if again := [row for row in self.contenders if row not in named]:
-            logger.warning("to stay comparable, the folder's %s must run too", listed(again))
+            why = "a suite's seed, replicates, evaluators, files or code are not as they were"
+            logger.warning("the folder's %s must run too, as %s", listed(again), why)
+        if others := [suite for suite in self.contests if suite not in asked]:
+            logger.warning("a row has changed, so it runs again on %s too", listed(others))
 
-    def _check_registered(self, row: RowRecord) -> None:
-        for name in row.methods:
-            if "distribution" not in self.code.get(name, {"distribution": ""}):
-                raise CnsegError(f"its {name} was an instance, which no plugin provides")
+    def contest(self, label: str, evaluators: Sequence[Evaluator] = ()) -> Contest:
+        """One of the folder's, perhaps with other evaluators."""
+        record = self.suites[label]
+        self._check_installed(
+            [m for m in record.methods if not evaluators or m.startswith("suite")]
+        )
+        return contest_from(
+            label, record.model_copy(update={"evaluators": evaluators or record.evaluators})
+        )
+
+    def _check_installed(self, methods: Sequence[str]) -> None:
+        for name in filter(self.code.__contains__, methods):
+            if not (home := self.code[name].get("distribution")):
+                raise CnsegError(f"the {name} was an instance, which no plugin provides")
+            if tuple(name.split(" ", 1)) not in installed().entries:
+                raise CnsegError(f"the folder needs the {name}. Install {home}, which provided it")
+
+    @contextmanager
+    def watched(self, store: Store) -> Iterator[None]:
+        """Scores from code that was edited while they were made are of no one version."""
+        try:
+            yield
+        finally:
+            now = self.provenance.with_files_read_again()
+            edited = [
+                label
+                for label, row in self.contenders.items()
+                if key_of(row.pipelines[0], now) != self.rows[label].keys[0]
+            ]
+            if edited:
+                store.revoke({key for label in edited for key in self.rows[label].keys})
+        if edited:
+            raise CnsegError(
+                f"the code of {listed(edited, 3)} changed during the run, so those scores were "
+                "dropped. Give the command again; the other scores are kept for it"
+            )
+
+    def label_for(self, label: str, suite: Suite) -> str:
+        """Files of one name may be other files, and then they are another suite."""
+        if not (files := [path for path in files_of(suite) if path.is_file()]):
+            return label
+        own, base = sorted(map(checksum, files)), labels([suite])[0]
+        for other, record in self.suites.items():
+            same = record.suite == written(suite) or sorted(record.inputs.values()) == own
+            if same and other.removeprefix(base)[:2] in ("", " (") and other.startswith(base):
+                return other
+        free = (f"{base} ({n})" for n in count(2) if f"{base} ({n})" not in self.suites)
+        return next(free) if label in self.suites else label
 
     def check_size(self) -> None:
         trials = sum(
@@ -123,6 +173,7 @@ def _needed_again(what: str) -> Iterator[None]:
     except CnsegError as error:
         raise CnsegError(
             f"the folder holds {what}, which would have to run again to be comparable, but "
-            f"cannot: {error}. Nothing was changed. Keep the folder's seed, replicates, evaluators "
+            f"cannot: {str(error).rstrip('.?')}. Nothing was changed. Keep the folder's seed, "
+            "replicates, evaluators "
             "and version of cnseg, or choose another folder"
         ) from None

@@ -27,6 +27,8 @@ class Tuning:
     """How many further replicates chose it; 0 if it was cross-validated."""
     tried: Callable[[], "SuiteScores"]
     """Every setting's scores, on the replicates that chose."""
+    failures: Mapping[str, str]
+    """The settings that failed on any of those, each with its first reason."""
 
 
 @dataclass(frozen=True, eq=False)

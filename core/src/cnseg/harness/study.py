@@ -28,6 +28,14 @@ class Contest:
     evaluators: Sequence[Evaluator]
     seed: int
 
+    def __post_init__(self) -> None:
+        for evaluator in () if self.suite.knows_truth else self.evaluators:
+            if evaluator.needs_truth:
+                raise CnsegError(
+                    f"the evaluator '{evaluator.name}' needs each probe's true level, which the "
+                    f"suite '{self.suite.name}' does not know"
+                )
+
 
 def evaluators_for(named: Sequence[Evaluator], defaults: Sequence[str] = ()) -> list[Evaluator]:
     """Those that the user named, or else the suite's, or else all."""

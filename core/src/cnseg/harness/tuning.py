@@ -48,6 +48,15 @@ def _best(suite: SuiteRecord, row: RowRecord, store: Store, indices: list[int]) 
     return tried(suite, row, store, indices).ranking[0] if indices else 0
 
 
+def failed_settings(suite: SuiteRecord, row: RowRecord, store: Store) -> dict[str, str]:
+    found: dict[str, str] = {}
+    for index in _training(suite) or range(suite.replicates):
+        for setting, key in zip(row.settings, row.keys, strict=True):
+            if reason := store.at(suite.key, index).cells[key].failure:
+                found.setdefault(setting, reason)
+    return found
+
+
 def tried(
     suite: SuiteRecord, row: RowRecord, store: Store, indices: Sequence[int] = ()
 ) -> SuiteScores:

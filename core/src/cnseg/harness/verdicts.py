@@ -6,6 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from cnseg.harness.scores import SuiteScores
+from cnseg.model.errors import listed
 
 ALPHA = 0.05
 _REPLICATES_NAMED = 5
@@ -69,6 +70,12 @@ def caveats(suites: Sequence[SuiteScores]) -> list[str]:
         f"The best row of {name} is optimistic, since it was picked from a sweep on the replicates "
         "that score it. --tune picks it on others."
         for name in sorted(untuned)
+    ] + [
+        f"On {s.label}, tuning passed over {listed(list(own.failures), 3)}, which failed: "
+        f"{' '.join(next(iter(own.failures.values())).split())}"
+        for s in suites
+        for own in s.tuning.values()
+        if own.failures
     ]
 
 
@@ -77,7 +84,9 @@ def setting_of(scores: SuiteScores, row: int) -> str:
     if row not in scores.tuning:
         return ""
     counts = Counter(scores.tuning[row].chosen).most_common()
-    return "; ".join(f"{label} on {n}" if len(counts) > 1 else label for label, n in counts)
+    parts = [f"{label} on {n}" if len(counts) > 1 else label for label, n in counts]
+    failed = len(scores.tuning[row].failures)
+    return "; ".join(parts + [f"{failed} of its settings failed"] * bool(failed))
 
 
 def failure_of(reasons: dict[int, str]) -> str:

@@ -54,7 +54,9 @@ def draw(fits: Sequence[Fit], options: PlotOptions) -> Picture:
     view = options.view
     if view not in get_args(ViewOfFits) or options.suite or options.method:
         own = ", ".join(get_args(ViewOfFits))
-        raise CnsegError(f"segments take no suite or method. Their views are {own}")
+        raise CnsegError(
+            f"this result holds segments, whose views are {own}, with no suite or method"
+        )
     if view == "auto":
         view = "profile" if options.sample or len(fits) == 1 else "cohort"
     if view in ("profile", "levels"):

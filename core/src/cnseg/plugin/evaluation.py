@@ -114,6 +114,8 @@ class Suite(Method):
     """The only evaluators that apply by default. Where none is named, every one is asked."""
     headline: ClassVar[str] = "errors"
     """The metric that ranks the leaderboard."""
+    knows_truth: ClassVar[bool] = True
+    """If not, its `truths` only stand in, and an evaluator that `needs_truth` is refused."""
 
     @property
     def design_cells(self) -> int:
@@ -135,6 +137,7 @@ class Evaluator(Method):
     kind: ClassVar[str] = "evaluator"
     metrics: ClassVar[Mapping[str, Metric]] = {}
     """By name. One that is not listed has no direction, and is summarised by its median."""
+    needs_truth: ClassVar[bool] = False
     reads_calls: ClassVar[bool] = True
     """If not, one evaluation serves all the callers that leave the segments as they are."""
 

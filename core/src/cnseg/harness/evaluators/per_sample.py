@@ -3,11 +3,14 @@
 from abc import abstractmethod
 from collections.abc import Mapping
 from math import nan
+from typing import ClassVar
 
 from cnseg.plugin import Evaluator, Fit, Replicate, Trial, TrueSegments
 
 
 class SampleEvaluator(Evaluator):
+    needs_truth: ClassVar[bool] = True
+
     @abstractmethod
     def score(self, fit: Fit, truth: TrueSegments, replicate: Replicate) -> Mapping[str, float]:
         """One sample's metrics."""

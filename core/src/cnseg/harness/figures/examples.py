@@ -26,8 +26,12 @@ def losses(series: Series) -> Picture:
     scores, pair = needed(
         [(s, p) for s in series.suites if len(p := _pair(s, series)) == 2], "two segmenters"
     )[0]
+    if not any(cell and cell.outline for own in scores.cells for cell in own):
+        raise NothingToDrawError("this view needs the methods' segments, which this folder lacks")
+    if not series.named and not _excess(scores, pair).max() > 0:
+        pair = pair[::-1]  # the winner never loses
     metric = scores.values[:, pair, scores.column(scores.headline)]
-    excess = scores.sign(scores.headline) * (metric[:, 0] - metric[:, 1])
+    excess = _excess(scores, pair)
     worst = [
         i for i in np.argsort(-excess, kind="stable") if excess[i] > 0 and _kept(scores, i, pair)
     ]
@@ -51,6 +55,11 @@ def losses(series: Series) -> Picture:
     note = f"Where {first} loses most to {second} on {scores.label}. Scores are the replicate's."
     series.finish(figure, series.rows, figure.axes, notes=[note])
     return figure
+
+
+def _excess(scores: SuiteScores, pair: list[int]) -> Floats:
+    first, second = scores.values[:, pair, scores.column(scores.headline)].T
+    return np.nan_to_num(scores.sign(scores.headline) * (first - second))
 
 
 def _pair(scores: SuiteScores, series: Series) -> list[int]:

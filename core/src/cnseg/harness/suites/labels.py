@@ -20,6 +20,7 @@ class LabelsSuite(Suite):
     name: ClassVar[str] = "labels"
     citation: ClassVar[str] = CITATION
     evaluators: ClassVar[tuple[str, ...]] = ("labels", "time")
+    knows_truth: ClassVar[bool] = False
     headline: ClassVar[str] = "wrong_labels"
 
     profiles: UserPath
