@@ -127,7 +127,7 @@ def test_what_the_user_states_wins_over_an_estimator(cli):
     [
         (["data/normals.tsv", "--method=imbalance"], "'n0' lacks the track 'baf', which segmenter"),
         (["data/profiles.tsv", "--normalise=shared"], "'shared' needs --normals"),
-        (["data/profiles.tsv", NORMALS], "no normaliser here learns from --normals"),
+        (["data/profiles.tsv", "--normalise=panel"], "'panel' needs --normals"),
         (["data/profiles.tsv", "--track=baf=BAF2"], "no column is named 'BAF2'"),
         (["data/profiles.tsv", "--normalise=shared", "--normals=other.csv"], "shares no probe"),
     ],

@@ -69,6 +69,9 @@ EXAMPLES = {
     "cnvkit": ("chromosome\tstart\tend\tgene\tlog2", "1\t{0}\t{1}\t-\t{2}"),
     "gatk": ("@HD\tVN:1.6\nCONTIG\tSTART\tEND\tLOG2_COPY_RATIO", "1\t{0}\t{1}\t{2}"),
     "igv": ("Chromosome\tStart\tEnd\tFeature\ts", "1\t{0}\t{1}\tp\t{2}"),
+    "affymetrix": ("ProbeSetName\tChromosome\tPosition\tLog2Ratio", "p{1}\t1\t{0}\t{2}"),
+    "mosdepth": ("1\t0\t50\t30.5", "1\t{0}\t{1}\t29.5"),
+    "wig": ("variableStep chrom=1", "{0} {2}"),
     "bedgraph": ("track type=bedGraph", "chr1\t{0}\t{1}\t{2}"),
 }
 
@@ -76,7 +79,7 @@ EXAMPLES = {
 @pytest.mark.parametrize("name", installed().names(Reader))
 def test_a_reader_conforms(cli, tmp_path, name):
     header, row = EXAMPLES.get(name, EXAMPLES["table"])
-    (path := tmp_path / "example").write_text(
+    (path := tmp_path / ("s.regions.bed" if name == "mosdepth" else "example")).write_text(
         "\n".join([header, *(row.format(*r) for r in ROWS), ""])
     )
     if name == "parquet":

@@ -9,13 +9,6 @@ import pytest
 import cnseg
 from cnseg.model.segments import call_names
 
-RESULT_COLUMNS = {
-    "freec_ratio.txt": {"value_column": "Ratio", "scale": "ratio"},
-    "ichor.cna.seg": {"value_column": "P1.logR"},
-    "wisecondor_bins.bed": {"value_column": "ratio"},
-}
-"""These hold another tool's results too, so their values are named."""
-
 
 def calls_within(fit, chromosome, start, end):
     probes = fit.profile.probes
@@ -26,7 +19,7 @@ def calls_within(fit, chromosome, start, end):
 def test_every_case_gets_its_expected_calls(shared):
     expected = pd.read_csv(shared / "data/cases/expected.tsv", sep="\t", dtype={"chromosome": str})
     for file, spans in expected.groupby("file"):
-        cohort = cnseg.read(shared / "data/cases" / file, **RESULT_COLUMNS.get(file, {}))
+        cohort = cnseg.read(shared / "data/cases" / file)
         (fit,) = cnseg.segment(
             cohort, reference_sex="female" if spans.options.notna().any() else None
         ).fits

@@ -9,6 +9,7 @@ from cnseg.engine.job import Job
 
 COMMANDS = {
     "segment": "segmenting",
+    "panel": "segmenting",
     "benchmark": "harness",
     "simulate": "harness",
     "score": "harness",

@@ -42,7 +42,7 @@ class TraitJob(ReadOptions, TraitOptions, Job):
         display: Display,
     ) -> Outcome:
         result, job = None, self
-        side_files = [self.phenotypes, *self.side_files, *filter(None, [self.snp_map])]
+        side_files = [self.phenotypes, *self.side_files, *self.reading_files]
         if len(self.inputs) == 1 and holds_segments(self.inputs[0]):
             result = open_segments(self.inputs[0])
             job, inputs = self.following(result.config), [self.inputs[0] / RECORD]

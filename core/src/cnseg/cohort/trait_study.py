@@ -53,7 +53,9 @@ class TraitStudy:
         display: Display,
     ) -> "TraitStudy":
         source = given if isinstance(given, Result) else cohort_of(given)
-        sheet = read_sheet(phenotypes, settings.trait, source.names)
+        sheet = read_sheet(
+            phenotypes, settings.trait, source.names, getattr(settings, "encoding", None)
+        )
         groups = find_groups(sheet, source.names, settings.contrast, settings.smallest_group)
         row_of = {name: row for row, name in enumerate(source.names)}
         return cls(

@@ -15,14 +15,17 @@ LEAST_CENTROMERE = 5_000_000
 LEAST_SPACINGS = 100
 """Unasked, we split only at a gap that is both this long and this many median probe spacings."""
 
+BEYOND_ANY_BUILD, LEAST_REACH = 1.15, 0.002
+"""As shares of a chromosome's length. Human builds differ by up to a tenth."""
+
 _known: "WeakKeyDictionary[Probes, tuple[Arms, Probes | None]]" = WeakKeyDictionary()
 """The last answer for each set of probes; None, so as not to keep them alive, for no split."""
 
 
 @dataclass(frozen=True)
 class Arms:
-    q_starts: Mapping[str, int] | None = None
-    """Where each long arm begins, by standard chromosome name."""
+    q_arms: Mapping[str, tuple[int, int]] | None = None
+    """Where each long arm begins and ends, by standard chromosome name."""
     gap: int | None = None
     """Split at every gap of at least this length; with 0, at none."""
 
@@ -35,9 +38,9 @@ class Arms:
         return probes if split is None else split
 
     def _cuts(self, probes: Probes) -> list[int]:
-        if self.q_starts is None and self.gap is None:
+        if self.q_arms is None and self.gap is None:
             return _widest_gaps(probes)
-        cuts = [] if self.q_starts is None else _centromeres(probes, self.q_starts)
+        cuts = [] if self.q_arms is None else _centromeres(probes, self.q_arms)
         if self.gap:
             cuts += (np.flatnonzero(_gaps(probes) >= self.gap) + 1).tolist()
         return cuts
@@ -74,18 +77,30 @@ def _widest_gaps(probes: Probes) -> list[int]:
     return list(widest.values())
 
 
-def _centromeres(probes: Probes, q_starts: Mapping[str, int]) -> list[int]:
+def _centromeres(probes: Probes, q_arms: Mapping[str, tuple[int, int]]) -> list[int]:
     cuts = [
-        int(first + probes.start[first:stop].searchsorted(q_starts[name]))
+        int(first + probes.start[first:stop].searchsorted(q_arms[name][0]))
         for name, first, stop in zip(probes.standard_names, probes.offsets, probes.offsets[1:])  # noqa: B905
-        if name in q_starts
+        if name in q_arms
     ]
     if not cuts:
         raise CnsegError(
             f"the cytobands give a q arm for none of the chromosomes, such as "
             f"'{probes.chromosomes[0]}'; are they of this genome?"
         )
+    _check_lengths(probes, {name: end for name, (_, end) in q_arms.items()})
     return cuts
+
+
+def _check_lengths(probes: Probes, lengths: Mapping[str, int]) -> None:
+    lasts = zip(probes.standard_names, probes.start[probes.offsets[1:] - 1].tolist(), strict=True)
+    reach = {(name, last): last / lengths[name] for name, last in lasts if name in lengths}
+    (name, last), most = max(reach.items(), key=lambda pair: pair[1])
+    if most > BEYOND_ANY_BUILD or (most < LEAST_REACH and len(reach) > 2):
+        raise CnsegError(
+            f"the cytobands end chromosome {name} at {lengths[name]:,}, but the last probe there "
+            f"is at {last:,}. They are of another genome, or the positions need --position-unit"
+        )
 
 
 def _cut(probes: Probes, cuts: list[int]) -> Probes | None:

@@ -1,12 +1,15 @@
 """The order of the stages, which `segment`, the harness and the cohort analyses all run."""
 
+import logging
 import re
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from enum import IntEnum
 from functools import cached_property, reduce
 from itertools import chain
 from typing import Any, NamedTuple
+
+import numpy as np
 
 from cnseg.engine import stages
 from cnseg.engine.arms import Arms
@@ -19,8 +22,9 @@ from cnseg.engine.workers import SharingContext
 from cnseg.model.columns import Column, Declared
 from cnseg.model.errors import CnsegError, PluginError, listed
 from cnseg.model.facts import StatedFacts
+from cnseg.model.probe_grid import find_probes
 from cnseg.model.quality import QC_HEADER
-from cnseg.model.samples import Sample
+from cnseg.model.samples import MATCHED_NORMAL, Profile, Sample
 from cnseg.model.segment_table import BREAKPOINT_COLUMNS, SEGMENT_HEADER, STORED_ONLY
 from cnseg.model.segments import Fit
 from cnseg.plugin.estimation import Estimator
@@ -28,7 +32,10 @@ from cnseg.plugin.method import Method
 from cnseg.plugin.normalisation import Learned, Normaliser
 from cnseg.plugin.segmentation import Caller, Context, Merger, Segmenter
 
-DEFAULT_NORMALISERS = ("gc", "weights")
+DEFAULT_NORMALISERS = ("counts", "gc", "weights")
+"""As far as they are installed."""
+DEFAULT_PANEL = "panel"
+"""What learns from `--normals`, unless another normaliser is named that does."""
 DEFAULT_SEGMENTER = "joint"
 DEFAULT_MERGER = "cluster"
 DEFAULT_ESTIMATORS = ("centre", "sex", "copies")
@@ -39,6 +46,8 @@ _COLUMN_NAME = re.compile(r"[a-z][a-z0-9_]*")
 _OUR_COLUMNS = {*SEGMENT_HEADER, *BREAKPOINT_COLUMNS, *STORED_ONLY, *QC_HEADER} - {"sex"}
 _KINDS_OF_FACTS = {"centre": float, "purity": float, "ploidy": float, "sex": str}
 _NOTHING_LEARNED = Learned()
+
+logger = logging.getLogger(__name__)
 
 
 class Stage(IntEnum):
@@ -66,6 +75,8 @@ class Pipeline:
     facts: StatedFacts = field(default_factory=lambda: StatedFacts({}))
     learned: Mapping[str, Learned] = field(default_factory=dict)
     """By normaliser's name."""
+    matched: Mapping[str, Sample] = field(default_factory=dict)
+    """The normals that the facts pair samples with, by the name that those give."""
 
     @classmethod
     def build(
@@ -115,10 +126,15 @@ class Pipeline:
         """Masked and split into arms, by this sample's usable probes alone."""
         for method in self._needing_tracks:
             require_tracks(method, sample.name, sample.tracks)
+        facts = self.facts.of(sample.name)
+        if normal := self.matched.get(facts.pop("normal", "")):
+            at = find_probes(sample.probes, normal.probes)
+            track = np.where(at < 0, np.nan, normal.values[at])
+            sample = replace(sample, tracks={**sample.tracks, MATCHED_NORMAL: track})
         profile = to_profile(sample)
         if (arms := self.arms.split(profile.probes)) is not profile.probes:
             profile = replace(profile, probes=arms)
-        return Draft(sample, profile, self.facts.of(sample.name))
+        return Draft(sample, profile, facts)
 
     def run(
         self, draft: Draft, first: Stage = Stage.NORMALISE, last: Stage = Stage.FILTER
@@ -143,21 +159,46 @@ class Pipeline:
     def unlearning(self) -> "Pipeline":
         return replace(self, normalisers=[n for n in self.normalisers if not n.learns_from])
 
-    def having_learned(self, samples: Sequence[Sample], normals: Sequence[Sample]) -> "Pipeline":
+    def having_learned(
+        self, samples: Sequence[Sample], normals: Callable[[], Iterable[Sample]]
+    ) -> "Pipeline":
+        """`normals` gives them afresh for each normaliser, so that they need not all be held."""
         pipeline = self
         for place, normaliser in enumerate(self.normalisers):
             if normaliser.learns_from and normaliser.name not in self.learned:
-                before = Pipeline(self.normalisers[:place], learned=pipeline.learned)
-                own, profiles = Pipeline([normaliser], arms=self.arms), []
-                for sample in normals if normaliser.learns_from == "normals" else samples:
-                    try:
-                        profiles.append(before.run(own.start(sample), last=Stage.NORMALISE).profile)
-                    except UnusableSampleError:
-                        if normaliser.learns_from == "normals":  # a sample fails in its own turn
-                            raise
-                learned = {**pipeline.learned, normaliser.name: stages.learn(normaliser, profiles)}
+                given = normals() if normaliser.learns_from == "normals" else samples
+                learned = {**pipeline.learned, normaliser.name: pipeline._learn(place, given)}
                 pipeline = replace(pipeline, learned=learned)
         return pipeline
+
+    def _learn(self, place: int, samples: Iterable[Sample]) -> Learned:
+        normaliser, names = self.normalisers[place], list[str]()
+        before = Pipeline(self.normalisers[:place], learned=self.learned)
+        own = replace(
+            self, normalisers=[normaliser], segmenter=None, estimators=(), caller=None, merger=None
+        )
+
+        def profiles() -> Iterator[Profile]:
+            failure = None
+            for sample in samples:
+                try:
+                    profile = before.run(own.start(sample), last=Stage.NORMALISE).profile
+                except UnusableSampleError as error:
+                    if normaliser.learns_from == "normals":  # a sample fails in its own turn
+                        raise
+                    failure = error
+                else:
+                    names.append(sample.name)
+                    yield profile
+            if failure and not names:
+                raise failure
+
+        learned = stages.learn(normaliser, profiles())
+        for index, why in learned.left_out.items():
+            logger.warning(
+                "'%s' does not learn from '%s', as %s", normaliser.name, names[index], why
+            )
+        return learned
 
 
 def declared_by(methods: Iterable[Method]) -> Declared:
@@ -178,9 +219,17 @@ def declared_by(methods: Iterable[Method]) -> Declared:
 
 
 def normalisers_for(named: Sequence[str | Normaliser]) -> list[Normaliser]:
-    """The defaults, and then those that are named."""
-    own, defaults = _with_defaults(Normaliser, named, DEFAULT_NORMALISERS)
-    return defaults + own
+    """The defaults, and then those that are named, but for any that must come first."""
+    present = [
+        name for name in DEFAULT_NORMALISERS if (Normaliser.kind, name) in installed().entries
+    ]
+    own, defaults = _with_defaults(Normaliser, named, present)
+
+    def place(normaliser: Normaliser) -> int:
+        """Counts must be ratios before anything else can treat them."""
+        return 0 if normaliser.comes_first else 1 + (normaliser.name != DEFAULT_NORMALISERS[0])
+
+    return sorted(defaults + own, key=place)
 
 
 def estimators_for(named: Sequence[str | Estimator]) -> list[Estimator]:

@@ -1,8 +1,9 @@
 """What each stage does to a sample: it calls its methods, and checks what they return."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from copy import copy
 from dataclasses import replace
+from itertools import chain
 from types import MappingProxyType
 from typing import Any
 
@@ -10,12 +11,12 @@ import numpy as np
 
 from cnseg.engine.blame import blaming
 from cnseg.engine.call_filter import Filter
-from cnseg.engine.masking import to_profile
+from cnseg.engine.masking import UnusableSampleError, to_profile
 from cnseg.model.arrays import Calls, Mask
 from cnseg.model.columns import Declared
-from cnseg.model.errors import CnsegError, InvalidResultError
+from cnseg.model.errors import CnsegError, InvalidResultError, PluginError
 from cnseg.model.facts import SampleFacts
-from cnseg.model.samples import Profile, Sample
+from cnseg.model.samples import COUNTED_READS, Profile, Sample
 from cnseg.model.segments import Baseline, Call, Fit, Segments
 from cnseg.model.settings import validated
 from cnseg.plugin.estimation import Estimate, Estimator
@@ -58,11 +59,16 @@ class Draft:
 
 def normalise(draft: Draft, normaliser: Normaliser, learned: Learned) -> None:
     given = draft.profile
-    with blaming(normaliser):
-        result = normaliser.normalise(given, learned)
-        if result is given:
-            return
-        result = checked_profile(result, given)
+    try:
+        with blaming(normaliser):
+            result = normaliser.normalise(given, learned)
+            if result is given:
+                return
+            result = checked_profile(result, given)
+    except PluginError:
+        raise
+    except CnsegError as error:
+        raise UnusableSampleError(f"sample '{draft.name}': {error}") from None
     cleaned = to_profile(
         Sample(draft.name, result.probes, result.values, result.weights, result.tracks)
     )
@@ -70,15 +76,23 @@ def normalise(draft: Draft, normaliser: Normaliser, learned: Learned) -> None:
     draft.profile = replace(cleaned, weights=given.weights) if untouched else cleaned
 
 
-def learn(normaliser: Normaliser, profiles: Sequence[Profile]) -> Learned:
-    if not profiles:
+def learn(normaliser: Normaliser, profiles: Iterable[Profile]) -> Learned:
+    profiles = iter(profiles)
+    if (first := next(profiles, None)) is None:
         whom = "--normals" if normaliser.learns_from == "normals" else "a usable sample"
         raise CnsegError(f"normaliser '{normaliser.name}' needs {whom} to learn from")
+    given: Any = chain([first], profiles)
+    given = given if normaliser.learns_in_one_pass else list(given)
     with blaming(normaliser):
-        return checked_learned(normaliser.learn(profiles))
+        return checked_learned(normaliser.learn(given))
 
 
 def segment(draft: Draft, segmenter: Segmenter, context: Context) -> None:
+    if COUNTED_READS in draft.profile.tracks:
+        raise UnusableSampleError(
+            f"sample '{draft.name}' holds read counts, and no normaliser has made ratios of them. "
+            "That takes --normals or the normaliser 'counts', from the plugin cnseg-panel"
+        )
     draft.segments = segments_by(segmenter, draft.profile, context)
 
 

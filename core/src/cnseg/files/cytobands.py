@@ -56,9 +56,10 @@ def read_cytobands(path: Path) -> dict[str, Bands]:
     return bands
 
 
-def read_q_starts(path: Path) -> dict[str, int]:
+def read_arm_ends(path: Path) -> dict[str, tuple[int, int]]:
+    """Where each long arm begins and ends."""
     arms = {name: bands.arms for name, bands in read_cytobands(path).items()}
-    return {name: found["q"][0] for name, found in arms.items() if "q" in found}
+    return {name: found["q"] for name, found in arms.items() if "q" in found}
 
 
 def _band(name: str, chromosome: str) -> str:

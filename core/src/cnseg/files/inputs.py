@@ -12,7 +12,8 @@ from cnseg.engine.blame import blamed, blaming
 from cnseg.engine.registry import installed
 from cnseg.files.run_record import damaged, is_damaged_part, stamp
 from cnseg.files.scale import in_log2
-from cnseg.files.tidying import Tidier
+from cnseg.files.side_tracks import SideTracks
+from cnseg.files.tidying import Tidier, joined
 from cnseg.model.errors import CnsegError
 from cnseg.model.samples import Cohort, Sample
 from cnseg.model.settings import validated
@@ -49,11 +50,15 @@ def read(source: "AnyPath | Iterable[AnyPath] | pd.DataFrame", **options: Any) -
     given: Any = [source] if isinstance(source, str | os.PathLike) else source
     if hasattr(given, "iloc") and hasattr(given, "columns"):
         tables = read_frame(given, _with_tracks(settings))
-        return Cohort(_samples(tables, settings, frame_error, Tidier(settings.average_repeats)))
+        converted = (in_log2(table, settings, frame_error) for table in tables)
+        tidier, side_tracks = Tidier(settings.average_repeats), SideTracks(settings)
+        return Cohort(
+            [side_tracks.added_to(s) for t in converted for s in tidier.tidy(t, frame_error)]
+        )
     paths = list(given) if isinstance(given, Iterable) else []
     if not paths or not all(isinstance(path, str | os.PathLike) for path in paths):
         raise CnsegError("read() takes a path, a list of paths or a DataFrame")
-    files = input_files([Path(os.path.expanduser(path)) for path in paths], [settings.snp_map])
+    files = input_files([Path(os.path.expanduser(path)) for path in paths], settings.reading_files)
     stamps = {path.absolute(): stamp(path) for path in files}
     return FileCohort(tuple(read_samples(files, settings)), settings, stamps)
 
@@ -63,18 +68,21 @@ def read_samples(
     options: ReadOptions,
     on_failure: Callable[[Path, CnsegError], None] | None = None,
     file_of: dict[str, Path] | None = None,
+    track: Callable[[list[list[Path]]], Iterable[list[Path]]] = iter,
 ) -> Iterator[Sample]:
     """One file's samples after another's, so that memory does not grow with the number of files.
 
     With `on_failure`, a file that cannot be read is passed to it, and gives no sample at all.
-    `file_of` is filled with each sample's file.
+    `file_of` is filled with each sample's file. `track` may show the progress.
     """
     chosen = installed().create(Reader, options.format) if options.format else None
     options, tidier = _with_tracks(options), Tidier(options.average_repeats)
     file_of = {} if file_of is None else file_of
-    for path in files:
+    side_tracks = SideTracks(options)
+    for parts in track(_in_wholes(files)):
+        path = parts[0]
         try:
-            samples = read_file(path, chosen, options, tidier)
+            samples = read_whole(parts, chosen, options, tidier)
         except CnsegError as error:
             if on_failure is None:
                 raise
@@ -85,7 +93,7 @@ def read_samples(
                 places = f"two sheets of {path}" if first == path else f"{first} and {path}"
                 raise CnsegError(f"two samples are named '{sample.name}', in {places}")
             file_of[sample.name] = path
-        yield from samples
+        yield from map(side_tracks.added_to, samples)
 
 
 def _with_tracks(options: ReadOptions) -> ReadOptions:
@@ -94,14 +102,39 @@ def _with_tracks(options: ReadOptions) -> ReadOptions:
     return options.model_copy(update={"track": [*options.track, *others]})
 
 
-def read_file(
-    path: Path, chosen: Reader | None, options: ReadOptions, tidier: Tidier
+def _in_wholes(files: Iterable[Path]) -> list[list[Path]]:
+    """Each file alone, or with the other parts of its sample that lie in its folder."""
+    readers, wholes = _installed_readers(), dict[object, list[Path]]()
+    for path in files:
+        name = next(filter(None, (reader.whole_of(path) for reader in readers)), None)
+        wholes.setdefault((path.parent, name) if name else path, []).append(path)
+    return list(wholes.values())
+
+
+def read_whole(
+    parts: list[Path], chosen: Reader | None, options: ReadOptions, tidier: Tidier
 ) -> list[Sample]:
+    found = [pair for path in parts for pair in _tables_in(path, chosen, options)]
+    if not found:
+        raise CnsegError(f"{parts[0]}: it holds no sample")
+    if len(parts) > 1:
+        found = [(found[0][0], joined([table for _, table in found], found[0][0].error))]
+    samples = [sample for source, table in found for sample in tidier.tidy(table, source.error)]
+    if sum(len(sample.values) for sample in samples) > _MANY_VALUES:
+        import pyarrow as pa
+
+        del found
+        pa.default_memory_pool().release_unused()  # or it keeps what parsing needed
+    return samples
+
+
+def _tables_in(
+    path: Path, chosen: Reader | None, options: ReadOptions
+) -> list[tuple[Source, ProbeTable]]:
     if path.suffix == ".parquet" and is_damaged_part(path):
         raise damaged(path)
-    samples: list[Sample] = []
-    notes = []
-    for source in sources(path):
+    found, notes = [], []
+    for source in sources(path, options.encoding):
         reader = chosen or _reader_for(source)
         try:
             with blaming(reader):
@@ -109,29 +142,18 @@ def read_file(
         except NoTableError as error:  # a workbook's other sheets may hold one
             notes.append(error)
             continue
-        samples += _samples(tables, options, source.error, tidier)
-    if not samples:
-        raise notes[0] if notes else CnsegError(f"{path}: it holds no sample")
-    if sum(len(sample.values) for sample in samples) > _MANY_VALUES:
-        import pyarrow as pa
-
-        pa.default_memory_pool().release_unused()  # or it keeps what parsing needed
-    return samples
+        found += [(source, in_log2(table, options, source.error)) for table in tables]
+    if notes and not found:
+        raise notes[0]
+    return found
 
 
-def _samples(
-    tables: Iterable[ProbeTable],
-    options: ReadOptions,
-    error: Callable[[str], CnsegError],
-    tidier: Tidier,
-) -> list[Sample]:
-    return [
-        sample for table in tables for sample in tidier.tidy(in_log2(table, options, error), error)
-    ]
+def _installed_readers() -> list[Reader]:
+    return _readers(tuple([entry.method for entry in installed().entries.values()]))
 
 
 def _reader_for(source: Source) -> Reader:
-    for reader in _readers(tuple([entry.method for entry in installed().entries.values()])):
+    for reader in _installed_readers():
         try:
             if reader.recognises(source):
                 return reader

@@ -1,8 +1,9 @@
 """What a normaliser learned, as a NumPy archive that `--normals` takes in place of the normals."""
 
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
-from zipfile import BadZipFile
+from zipfile import BadZipFile, ZipFile
 
 import numpy as np
 
@@ -19,12 +20,22 @@ def learned_name(normaliser: str) -> str:
     return f"learned-{normaliser}{LEARNED_SUFFIX}"
 
 
-def save_learned(folder: Path, normaliser: str, learned: Learned) -> None:
+def is_learned(path: Path) -> bool:
+    """By its content, so that a saved panel may have any name."""
+    if path.suffix == LEARNED_SUFFIX:
+        return True
+    with suppress(BadZipFile, OSError), ZipFile(path if path.is_file() else "") as archive:
+        return "normaliser.npy" in archive.namelist()
+    return False
+
+
+def save_learned(path: Path, normaliser: str, learned: Learned) -> None:
     arrays: dict[str, Any] = {"format": LEARNED_FORMAT, "normaliser": normaliser}
     arrays |= {key: getattr(learned.probes, key) for key in _PROBES if learned.probes}
     for part in ("per_probe", "overall"):
         arrays |= {f"{part}/{key}": array for key, array in getattr(learned, part).items()}
-    np.savez(folder / learned_name(normaliser), **arrays)
+    with path.open("wb") as file:
+        np.savez(file, **arrays)
 
 
 def load_learned(path: Path) -> tuple[str, Learned]:

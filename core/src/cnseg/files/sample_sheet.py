@@ -35,6 +35,7 @@ SheetLike: TypeAlias = "str | PathLike[str] | pd.DataFrame | pd.Series[Any] | Ma
 """A table with a row for each sample, or one value for each sample name."""
 
 _IDENTIFIER = (*SAMPLE, "id", "name", "patient", "patientid", "tumorsamplebarcode")
+_NORMAL = ("normal", "matchednormal", "normalsample", "normalid", "matchednormsamplebarcode")
 _OF_THE_TUMOUR = ("", "tumor", "tumour", "estimated")
 _SPELLINGS = {
     "sex": ("sex", "gender", "samplesex"),
@@ -77,12 +78,14 @@ class Sheet:
         return found
 
 
-def read_sheet(source: SheetLike, column: str | None, samples: Sequence[str]) -> Sheet:
+def read_sheet(
+    source: SheetLike, column: str | None, samples: Sequence[str], encoding: str | None = None
+) -> Sheet:
     """`samples` tell which column holds the names, where none is headed `sample`."""
     if isinstance(source, str | PathLike):
         if column is None:
             raise CnsegError(f"{source}: name the column to use")
-        table = _table_of_trait(Path(source), column)
+        table = _table_of_trait(Path(source), column, encoding)
         origin, header, error = str(source), table.header, table.error
         columns = [table.text(at) for at in range(len(header))]
     else:
@@ -104,10 +107,15 @@ def read_sheet(source: SheetLike, column: str | None, samples: Sequence[str]) ->
     return Sheet(origin, header[at], names, columns[at], error)
 
 
-def read_facts(path: Path, defaults: SampleFacts, declared: Declared) -> dict[str, dict[str, Any]]:
+def read_facts(
+    path: Path, defaults: SampleFacts, declared: Declared, encoding: str | None = None
+) -> dict[str, dict[str, Any]]:
     """Each sample's facts, with `defaults` for its empty cells. `declared` are further ones."""
-    table = _table_with(path, dict.fromkeys(declared, ()) | _SPELLINGS)
+    table = _table_with(
+        path, dict.fromkeys(declared, ()) | _SPELLINGS | {"normal": _NORMAL}, encoding
+    )
     kinds: dict[str, Any] = {k: c.kind for k, c in declared.items()} | {
+        "normal": str,
         "sex": str,
         "reference_sex": str,
     }
@@ -155,27 +163,33 @@ def read_facts(path: Path, defaults: SampleFacts, declared: Declared) -> dict[st
     return sheet
 
 
-def _table_with(path: Path, optional: Mapping[str, Iterable[str]]) -> TextTable:
+def _table_with(
+    path: Path, optional: Mapping[str, Iterable[str]], encoding: str | None = None
+) -> TextTable:
     """A last row `Total` stays, since rows count only where a sample has their name."""
     # Asking for two columns first passes over a title that mentions one of them.
     for column, spellings in optional.items():
         with suppress(CnsegError):
             return read_table(
-                path, {"sample": _IDENTIFIER, column: spellings}, optional, totals=True
+                path,
+                {"sample": _IDENTIFIER, column: spellings},
+                optional,
+                totals=True,
+                encoding=encoding,
             )
-    return read_table(path, {"sample": _IDENTIFIER}, totals=True)
+    return read_table(path, {"sample": _IDENTIFIER}, totals=True, encoding=encoding)
 
 
-def _table_of_trait(path: Path, column: str) -> TextTable:
+def _table_of_trait(path: Path, column: str, encoding: str | None) -> TextTable:
     """The names may be under any header. Failing the trait's, the message offers the nearest."""
     with suppress(CnsegError):
-        if column in (table := _table_with(path, {column: ()})):
+        if column in (table := _table_with(path, {column: ()}, encoding)):
             return table
     try:
-        return read_table(path, {column: ()}, totals=True)
+        return read_table(path, {column: ()}, totals=True, encoding=encoding)
     except CnsegError:
         with suppress(CnsegError):
-            return _table_with(path, {})
+            return _table_with(path, {}, encoding)
         raise
 
 

@@ -1,5 +1,6 @@
 """From the values that a file holds to log2 ratios."""
 
+import logging
 from collections.abc import Callable
 from dataclasses import replace
 
@@ -7,6 +8,7 @@ import numpy as np
 
 from cnseg.model.arrays import Floats, median
 from cnseg.model.errors import CnsegError
+from cnseg.model.samples import COUNTED_READS
 from cnseg.tables.probe_table import ProbeTable, ReadOptions, Scale
 
 MAX_LOG2 = 50.0
@@ -26,14 +28,24 @@ _MOST_BELOW_ZERO = 0.2
 """Of values that are said to be linear. Noise takes a deletion's below zero."""
 _LEAST_TO_JUDGE = 10
 _VALUES_LOOKED_AT = 1000
+READ_LENGTH = 100
+"""Turns a depth into reads, which only says how much a bin's value can be trusted."""
+_OF_READS = ("counts", "depth", "log2-counts")
+_FEWEST_READS, _MOST_READS_IN_LOG2 = 5, 40
+"""Whole numbers around the first, or more, are no copy numbers."""
+_ROUNDING = 1e-3
+
+logger = logging.getLogger(__name__)
 
 
 def linear_centre(values: Floats) -> float | None:
     """The median of values that are plainly no log ratios: positive, and near 1 or above."""
     few = values[:: len(values) // _VALUES_LOOKED_AT + 1]
-    if np.count_nonzero((few < 0) & (few != NO_RATIO)) > _MOST_NEGATIVE * len(few):
+    if np.count_nonzero((few < 0) & (few != NO_RATIO) & (few != NO_READS)) > _MOST_NEGATIVE * len(
+        few
+    ):
         return None
-    known = values[np.isfinite(values) & (values != NO_RATIO)]
+    known = values[np.isfinite(values) & (values != NO_RATIO) & (values != NO_READS)]
     if len(known) < _LEAST_TO_JUDGE or np.count_nonzero(known < 0) > _MOST_NEGATIVE * len(known):
         return None
     return centre if (centre := median(known)) >= _LEAST_LINEAR_CENTRE else None
@@ -44,12 +56,17 @@ def in_log2(
 ) -> ProbeTable:
     """The table with log2 ratios, and NaN for infinite ones."""
     scale = options.scale or table.scale
+    if (counted := _counted(table, scale)) != scale and options.scale:
+        logger.warning("%s", error(f"it holds read counts, so --scale {scale} does not apply"))
+    if counted in _OF_READS:
+        return _from_reads(table, counted, error)
     converted = {}
     for name, values in table.values.items():
         if scale is None and (centre := linear_centre(values)):
             raise error(
                 f"the values of '{name}' are positive and around {centre:.3g}, so they are no log "
-                "ratios. Say what they are: --scale ratio (1 is normal), copies (2 is) or log2"
+                "ratios. Say what they are: --scale ratio (1 is normal), copies (2 is), counts, "
+                "depth, log2-counts or log2"
             )
         if scale in _NORMAL and ((values < 0) & (values != NO_RATIO)).mean() > _MOST_BELOW_ZERO:
             raise error(f"many values of '{name}' are negative, so their scale is not '{scale}'")
@@ -67,6 +84,41 @@ def in_log2(
                 )
         converted[name] = -values if options.flip else values
     return replace(table, values=converted, scale="log2")
+
+
+def _counted(table: ProbeTable, scale: Scale | None) -> Scale | None:
+    """The scale; or that of read counts, where the format or the values leave no doubt of it."""
+    if scale in _OF_READS or table.scale in _OF_READS:
+        return scale if scale in _OF_READS else table.scale
+    if scale not in (None, *_NORMAL) or table.end is table.start:
+        return scale
+    centres = (linear_centre(values) for values in table.values.values())
+    if not all(centres) or not (table.end > table.start).any():
+        return scale
+    known = np.concatenate([own[own > 0][:_VALUES_LOOKED_AT] for own in table.values.values()])
+    if (known % 1 == 0).all():
+        return "counts" if median(known) >= _FEWEST_READS else scale
+    whole = np.log2(np.exp2(known.clip(max=_MOST_READS_IN_LOG2)).round())
+    telling = len(np.unique(known[known < 8])) >= _LEAST_TO_JUDGE  # above, any value is near one
+    return "log2-counts" if telling and (np.abs(known - whole) < _ROUNDING).all() else scale
+
+
+def _from_reads(
+    table: ProbeTable, scale: Scale | None, error: Callable[[str], CnsegError]
+) -> ProbeTable:
+    """Each bin's log2 depth against the sample's median, beside the reads behind it."""
+    width, values, tracks = table.end - table.start + 1, {}, {}
+    for name, given in table.values.items():
+        reads = np.exp2(given.clip(max=_MOST_READS_IN_LOG2)) if scale == "log2-counts" else given
+        reads = np.where((reads == NO_RATIO) | np.isinf(reads), np.nan, reads)
+        if (reads < 0).any():
+            raise error(f"'{name}' has negative values, so it holds no {scale}")
+        reads = reads * width / READ_LENGTH if scale == "depth" else reads
+        reads[reads < _ROUNDING] = 0
+        depth = np.log2((reads + 0.5) / width)  # half a read, so that an empty bin has a value
+        values[name] = depth - median(depth[reads > 0]) if (reads > 0).any() else depth * np.nan
+        tracks[name] = {**(table.tracks or {}).get(name, {}), COUNTED_READS: reads}
+    return replace(table, values=values, tracks=tracks, scale="log2")
 
 
 def _converted(values: Floats, scale: Scale | None) -> Floats:

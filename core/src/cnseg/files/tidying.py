@@ -101,6 +101,26 @@ class Tidier:
         return samples
 
 
+def joined(parts: Sequence[ProbeTable], error: Callable[[str], CnsegError]) -> ProbeTable:
+    """The rows of one sample's files, one under the other, with the tracks that they share."""
+    (name, *others) = {name for part in parts for name in part.values}
+    if others or any(part.weights for part in parts):
+        raise error("its name makes it a part of a sample, but the parts do not belong together")
+    names = list(dict.fromkeys(own for part in parts for own in part.chromosomes))
+    codes = [np.array(list(map(names.index, p.chromosomes)))[p.chromosome] for p in parts]
+    tracks = [(part.tracks or {}).get(name, {}) for part in parts]
+    shared = [key for key in tracks[0] if all(key in own for own in tracks)]
+    return ProbeTable(
+        names,
+        np.concatenate(codes),
+        np.concatenate([part.start for part in parts]),
+        np.concatenate([part.end for part in parts]),
+        {name: np.concatenate([part.values[name] for part in parts])},
+        scale="log2",
+        tracks={name: {key: np.concatenate([own[key] for own in tracks]) for key in shared}},
+    )
+
+
 def _same_rows(a: ProbeTable, b: ProbeTable) -> bool:
     pairs: list[Any] = [(a.start, b.start), (a.end, b.end), (a.chromosome, b.chromosome)]
     return list(a.chromosomes) == list(b.chromosomes) and all(np.array_equal(*p) for p in pairs)

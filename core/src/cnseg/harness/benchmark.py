@@ -80,7 +80,7 @@ class BenchmarkOptions(RunOptions):
     timeout: float = Field(600, gt=0)
     """The seconds that a method may take for one sample, before it fails on that replicate."""
     normalise: Specs = Field(default_factory=list)
-    """A normaliser that comes before every method, as in `cnseg segment`; may be repeated."""
+    """A normaliser, or auto for the defaults alone; each that is given has its own rows."""
     estimate: Specs = Field(default_factory=list)
     """An estimator that comes before every caller, as in `cnseg segment`; may be repeated."""
     filter: bool = False

@@ -77,7 +77,7 @@ def known_probes(replicate: Replicate) -> Replicate:
 
 def normalised(pipeline: Pipeline, replicate: Replicate) -> tuple[Replicate, list[Draft]]:
     """Its samples, ready to segment; and itself without the probes that a normaliser masked."""
-    taught = pipeline.having_learned(replicate.samples, replicate.normals)
+    taught = pipeline.having_learned(replicate.samples, lambda: replicate.normals)
     drafts = [taught.through(Stage.NORMALISE, sample) for sample in replicate.samples]
     if any(len(draft.profile) < draft.measured for draft in drafts):
         pairs = zip(replicate.samples, drafts, strict=True)

@@ -39,7 +39,7 @@ KIND_OF_KEY: dict[str, type[Method]] = {
 }
 UNSPLIT = Pipeline(context=Context(), arms=Arms(gap=0))
 """A replicate is in arms already. It gets no threads, so that times are those of one."""
-_WORDS = {"merge": ("none", "auto"), "normalise": ("none",), "estimate": ("none",)}
+_WORDS = {"merge": ("none", "auto"), "normalise": ("none", "auto"), "estimate": ("none",)}
 
 logger = logging.getLogger(__name__)
 
@@ -92,7 +92,16 @@ def as_written(methods: Sequence[Method | str]) -> list[Spec]:
 
 
 def contenders(given: Mapping[str, Sequence[Any]], filtered: bool, tune: bool) -> list[Contender]:
-    """Every combination of the `method`, `merge` and `call` that are given."""
+    """Every combination of the `normalise`, `method`, `merge` and `call` that are given."""
+    choices = [[] if own == "auto" else [own] for own in expanded("normalise", given["normalise"])]
+    return [
+        row
+        for own in choices or [[]]
+        for row in _after({**given, "normalise": own}, filtered, tune)
+    ]
+
+
+def _after(given: Mapping[str, Sequence[Any]], filtered: bool, tune: bool) -> list[Contender]:
     segmenters, merges, callers = (expanded(key, given[key]) for key in ("method", "merge", "call"))
     around = {key: expanded(key, given[key]) for key in ("normalise", "estimate")}
     common = replace(

@@ -66,6 +66,11 @@ class StatedFacts:
         self._for_all, self._rows = for_all, rows or {}
         self._row_of = name_finder(self._rows)
 
+    @property
+    def normals(self) -> list[str]:
+        """The names of the matched normals."""
+        return list(dict.fromkeys(row["normal"] for row in self._rows.values() if "normal" in row))
+
     def of(self, sample: str) -> dict[str, Any]:
         row = self._row_of(sample) if self._rows else None
         return dict(self._for_all if row is None else self._rows[row])

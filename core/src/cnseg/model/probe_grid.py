@@ -1,7 +1,9 @@
 """One set of probes for samples that need not share theirs."""
 
-from collections.abc import Iterable, Sequence
+from collections import deque
+from collections.abc import Iterable
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -85,10 +87,31 @@ class ProbeGrid:
         return values
 
 
-def side_by_side(profiles: Sequence[Profile]) -> tuple[Probes, Floats]:
-    """Every probe that any profile has, and a row of values for each, with NaN for the others."""
-    grid = ProbeGrid.covering(profile.probes for profile in profiles)
-    return grid.probes, grid.matrix(((p.probes, p.values) for p in profiles), len(profiles))
+def side_by_side(profiles: Iterable[Profile], dtype: type = np.float64) -> tuple[Probes, Any]:
+    """Every probe that any profile has, and a row of values for each, with NaN for the others.
+
+    It goes through them once, and keeps nothing of a profile but that row.
+    """
+    grid, last, at = None, None, np.zeros(0, dtype=np.int64)
+    rows: deque[tuple[Probes, Any]] = deque()
+    for profile in profiles:
+        if profile.probes is not last:
+            last = profile.probes
+            if grid is None or (at := find_probes(last, grid.probes)).min() < 0:
+                grid = ProbeGrid.covering([grid.probes, last] if grid else [last])
+                at = find_probes(last, grid.probes)
+        assert grid
+        row: Any = np.full(len(grid.probes), np.nan, dtype)
+        rows.append((grid.probes, row))
+        row[at] = profile.values
+    if grid is None:
+        raise CnsegError("there is no sample to learn from")
+    values: Any = np.empty((len(rows), len(grid.probes)), dtype)
+    for own in values:
+        probes, row = rows.popleft()
+        own[:] = np.nan
+        own[grid.columns(probes)] = row
+    return grid.probes, values
 
 
 def find_probes(wanted: Probes, among: Probes) -> Indices:

@@ -19,6 +19,11 @@ MOST_TIES = 0.1
 TIED_STRAY = 4.0
 """Among tied values, a difference is cut off at this many typical ones."""
 
+COUNTED_READS = "counted_reads"
+"""The track of a sample that is no ratios yet: its values are log2 depths, from these reads."""
+MATCHED_NORMAL = "matched_normal"
+"""The track that holds the values of the normal that the sample sheet pairs a sample with."""
+
 Tracks = Mapping[str, NDArray[Any]]
 """By name, a further entry for each probe: floats with NaN for a gap, or text with ""."""
 
@@ -131,6 +136,11 @@ class Profile(_Measurements):
         """The same probes and tracks, and the same weights unless others are given."""
         weights = self.weights if weights is None else weights
         return Profile(self.probes, read_only(values), weights, self.tracks)
+
+    def as_ratios(self) -> "Profile":
+        """What a normaliser returns once it has made ratios of read counts."""
+        used = (COUNTED_READS, MATCHED_NORMAL)
+        return replace(self, tracks={k: own for k, own in self.tracks.items() if k not in used})
 
     @property
     def offsets(self) -> Indices:

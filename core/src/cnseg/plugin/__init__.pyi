@@ -34,6 +34,8 @@ from .normalisation import Normaliser as Normaliser
 from .programs import ProgramSegmenter as ProgramSegmenter
 from .r_functions import RSegmenter as RSegmenter
 from .reading import Reader as Reader
+from .records import COUNTED_READS as COUNTED_READS
+from .records import MATCHED_NORMAL as MATCHED_NORMAL
 from .records import Baseline as Baseline
 from .records import Call as Call
 from .records import Calls as Calls
@@ -53,6 +55,9 @@ from .records import Sample as Sample
 from .records import Segments as Segments
 from .records import Source as Source
 from .records import UserPath as UserPath
+from .records import chromosome_roles as chromosome_roles
+from .records import covariate_bias as covariate_bias
+from .records import find_probes as find_probes
 from .records import mad as mad
 from .records import median as median
 from .records import noise_sd as noise_sd

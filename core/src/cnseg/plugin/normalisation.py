@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from cnseg.model.arrays import Floats
 from cnseg.model.errors import CnsegError, InvalidResultError
 from cnseg.model.probe_grid import find_probes
-from cnseg.model.samples import Probes, Profile
+from cnseg.model.samples import COUNTED_READS, MATCHED_NORMAL, Probes, Profile
 from cnseg.plugin.method import Method
 from cnseg.plugin.validation import checked_tracks
 
@@ -25,6 +25,8 @@ class Learned:
     """Arrays whose last axis runs over `probes`."""
     overall: Mapping[str, NDArray[Any]] = field(default_factory=dict)
     """Any other arrays, of numbers or text."""
+    left_out: Mapping[int, str] = field(default_factory=dict)
+    """By their place among the profiles, those that were not used and why. The core names them."""
 
     def on(self, profile: Profile) -> dict[str, Floats]:
         """`per_probe` at the profile's own probes, with NaN at those that were never seen."""
@@ -39,6 +41,10 @@ class Normaliser(Method):
     kind: ClassVar[str] = "normaliser"
     learns_from: ClassVar[Literal["normals", "samples"] | None] = None
     """Whose profiles `learn` is given: those of `--normals`, or those of the run itself."""
+    learns_in_one_pass: ClassVar[bool] = False
+    """If so, `learn` gets an iterator, and each profile is read only when its turn comes."""
+    comes_first: ClassVar[bool] = False
+    """Whether it runs before the default normalisers, and not after them."""
 
     def learn(self, profiles: Sequence[Profile]) -> Learned:
         """Called once a run, with profiles that the normalisers before this one have treated."""
@@ -55,7 +61,7 @@ def checked_profile(result: Profile, given: Profile) -> Profile:
     count = len(result.probes)
     if {np.shape(a) for a in (result.values, result.weights) if a is not None} != {(count,)}:
         raise InvalidResultError(f"expected a value, and any weight, for each of {count} probes")
-    for name in given.tracks.keys() - result.tracks.keys():
+    for name in given.tracks.keys() - result.tracks.keys() - {COUNTED_READS, MATCHED_NORMAL}:
         raise InvalidResultError(f"it dropped the track '{name}'; use `profile.with_values`")
     if result.probes is not given.probes and find_probes(result.probes, given.probes).min() < 0:
         raise InvalidResultError("it may drop probes, but not add or move any")
@@ -71,4 +77,4 @@ def checked_learned(result: Learned) -> Learned:
         raise InvalidResultError("the last axis of each of `per_probe` must run over `probes`")
     if any(array.dtype == object for array in overall.values()):
         raise InvalidResultError("`overall` must hold arrays of numbers or text")
-    return Learned(result.probes, per_probe, overall)
+    return Learned(result.probes, per_probe, overall, result.left_out)

@@ -2,6 +2,7 @@
 
 from abc import abstractmethod
 from collections.abc import Iterable
+from pathlib import Path
 from typing import Any, ClassVar
 
 import numpy as np
@@ -23,6 +24,10 @@ class Reader(Method):
     @abstractmethod
     def recognises(self, source: Source) -> bool:
         """Whether the content is of this format. Usually `source.head` is enough to tell."""
+
+    def whole_of(self, path: Path) -> str | None:
+        """The sample's name, if the file's name shows it to be one of several parts of a sample."""
+        return None
 
     @abstractmethod
     def read(self, source: Source, options: ReadOptions) -> Iterable[ProbeTable]:

@@ -13,10 +13,12 @@ from cnseg.model.arrays import (
     read_only,
     segment_means,
 )
+from cnseg.model.chromosomes import roles as chromosome_roles
 from cnseg.model.columns import Column
+from cnseg.model.covariate_bias import covariate_bias
 from cnseg.model.errors import CnsegError
-from cnseg.model.probe_grid import side_by_side
-from cnseg.model.samples import Probes, Profile, Sample, noise_sd
+from cnseg.model.probe_grid import find_probes, side_by_side
+from cnseg.model.samples import COUNTED_READS, MATCHED_NORMAL, Probes, Profile, Sample, noise_sd
 from cnseg.model.segment_table import segment_columns
 from cnseg.model.segments import Baseline, Call, Fit, Segments
 from cnseg.model.settings import UserPath

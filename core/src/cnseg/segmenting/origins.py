@@ -35,12 +35,16 @@ class Computed:
         return cls(cohort, settings, pipeline, {str(path): checksum(path) for path in paths})
 
     def record_in(self, folder: ResultFolder) -> None:
-        from cnseg.files.kept_inputs import keep_samples
+        from cnseg.files.kept_inputs import keep_copy, keep_samples
 
         keep_samples(folder, self.cohort)
         folder.details["inputs"] = dict(self.side_files)
         record_methods(folder, self.pipeline, self.pipeline.learned)
         folder.config["normals"] = list(map(learned_name, self.pipeline.learned))
+        if self.pipeline.matched:
+            folder.config["normals"] += [
+                keep_copy(folder, "normals", list(self.pipeline.matched.values()))
+            ]
 
 
 @dataclass(frozen=True, eq=False)
@@ -83,4 +87,4 @@ def record_methods(folder: ResultFolder, pipeline: Pipeline, learners: Iterable[
     if strangers := {type(p) for m in pipeline.methods for p in parts_of(m)} - known:
         folder.details["unregistered"] = sorted(method.__name__ for method in strangers)
     for name in learners:
-        save_learned(folder.staging, name, pipeline.learned[name])
+        save_learned(folder.staging / learned_name(name), name, pipeline.learned[name])

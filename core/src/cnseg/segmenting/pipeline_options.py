@@ -1,7 +1,7 @@
 """The options that choose a pipeline, which `segment` and the cohort analyses share."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from itertools import permutations
 from pathlib import Path
@@ -12,18 +12,25 @@ from pydantic import BeforeValidator, Field
 from cnseg.engine.arms import Arms
 from cnseg.engine.call_filter import Filter
 from cnseg.engine.job import RunOptions
-from cnseg.engine.pipeline import DEFAULT_CALLER, DEFAULT_NORMALISERS, DEFAULT_SEGMENTER, Pipeline
-from cnseg.engine.registry import parse_spec
+from cnseg.engine.pipeline import (
+    DEFAULT_CALLER,
+    DEFAULT_PANEL,
+    DEFAULT_SEGMENTER,
+    Pipeline,
+    normalisers_for,
+)
+from cnseg.engine.registry import installed
 from cnseg.engine.workers import SharingContext
-from cnseg.files.cytobands import read_q_starts
+from cnseg.files.cytobands import read_arm_ends
 from cnseg.files.inputs import cohort_of, read_samples
-from cnseg.files.learned_file import LEARNED_SUFFIX, load_learned
+from cnseg.files.learned_file import is_learned, load_learned
 from cnseg.files.sample_sheet import read_facts
 from cnseg.model.errors import CnsegError
-from cnseg.model.facts import SampleFacts, StatedFacts
+from cnseg.model.facts import SampleFacts, StatedFacts, name_finder
 from cnseg.model.samples import Cohort, Sample
 from cnseg.model.settings import OneOrMore, UserPath, validated
 from cnseg.plugin.method import Method
+from cnseg.plugin.normalisation import Normaliser
 from cnseg.tables.opening import input_files
 from cnseg.tables.probe_table import ReadOptions
 
@@ -44,9 +51,9 @@ class PipelineOptions(SampleFacts, RunOptions):
     call: str = DEFAULT_CALLER
     """The caller."""
     normalise: Annotated[list[str], OneOrMore] = Field([])
-    """A normaliser to run after gc and weights; may be repeated. none leaves out those two."""
+    """A normaliser to run beside counts, gc and weights; may be repeated. none leaves those out."""
     normals: Annotated[list[UserPath], OneOrMore] = Field([])
-    """Files or a folder of normals for a normaliser to learn from, or what it learned before."""
+    """Files or a folder of normal samples, or a panel that `cnseg panel` saved."""
     estimate: Annotated[list[str], OneOrMore] = Field([])
     """An estimator whose word comes before that of centre, sex and copies; may be repeated."""
     filter: bool = False
@@ -56,7 +63,7 @@ class PipelineOptions(SampleFacts, RunOptions):
     filter_mads: float = Field(Filter.model_fields["mads"].default, ge=0)
     """With the filter, a call's least distance from the baseline, in MADs of the residuals."""
     sample_sheet: UserPath | None = None
-    """A table with the column sample, and any of sex, reference_sex, centre, purity and ploidy."""
+    """A table of sample, and any of sex, reference_sex, centre, purity, ploidy and normal."""
     cytobands: UserPath | None = None
     """A cytoband file, by which chromosomes are split into arms."""
     gap: Annotated[int, BeforeValidator(_in_bases), Field(ge=0)] | None = None
@@ -71,6 +78,10 @@ class PipelineOptions(SampleFacts, RunOptions):
     @property
     def _normal_files(self) -> list[Path]:
         return input_files(self.normals) if self.normals else []
+
+    @property
+    def _sample_files(self) -> list[Path]:
+        return [path for path in self._normal_files if not is_learned(path)]
 
     @classmethod
     def from_python(cls, options: Mapping[str, Any]) -> tuple[Self, dict[str, Any]]:
@@ -92,47 +103,69 @@ class PipelineOptions(SampleFacts, RunOptions):
         """`objects` stand in for the options of their names."""
         keys = ("method", "merge", "call", "normalise", "estimate")
         methods = {key: (objects or {}).get(key, getattr(self, key)) for key in keys}
-        if not self.gc_correction:
-            others = (
-                [] if "none" in self.normalise else [n for n in DEFAULT_NORMALISERS if n != "gc"]
+        learned = dict(map(load_learned, filter(is_learned, self._normal_files)))
+        has_normals = bool(self._sample_files) or "normals" in (objects or {})
+        named = normalisers_for(methods["normalise"])
+        implied = [name for name in learned if name not in {own.name for own in named}]
+        if has_normals and not implied and not any(own.learns_from == "normals" for own in named):
+            implied = [DEFAULT_PANEL]
+        for name in set(implied) - set(installed().names(Normaliser)):
+            raise CnsegError(
+                f"--normals needs the normaliser '{name}'; install its plugin, cnseg-{name}"
             )
-            named = {parse_spec(spec)[0] for spec in self.normalise}
+        methods["normalise"] = [*methods["normalise"], *implied]
+        if not self.gc_correction:
             methods["normalise"] = [
                 "none",
-                *(n for n in others if n not in named),
-                *methods["normalise"],
+                *(n for n in normalisers_for(methods["normalise"]) if n.name != "gc"),
             ]
-        saved = [path for path in self._normal_files if path.suffix == LEARNED_SUFFIX]
         pipeline = Pipeline.build(
             **methods,
             filter=Filter(probes=self.filter_probes, mads=self.filter_mads)
             if self.filter
             else None,
             context=SharingContext(self.seed),
-            arms=Arms(read_q_starts(self.cytobands) if self.cytobands else None, self.gap),
-            learned=dict(map(load_learned, saved)),
+            arms=Arms(read_arm_ends(self.cytobands) if self.cytobands else None, self.gap),
+            learned=learned,
         )
-        for name in pipeline.learned.keys() - {n.name for n in pipeline.normalisers}:
-            raise CnsegError(f"--normals holds what '{name}' learned, so give --normalise {name}")
-        unread = len(saved) < len(self._normal_files) or "normals" in (objects or {})
-        if unread and not pipeline.learns_from("normals"):
-            raise CnsegError("no normaliser here learns from --normals; name one with --normalise")
-        return replace(pipeline, facts=self._stated_facts(pipeline))
+        facts = self._stated_facts(pipeline)
+        if has_normals and not pipeline.learns_from("normals") and not facts.normals:
+            raise CnsegError("--normals has both a saved panel and samples; give one or the other")
+        if facts.normals and not has_normals:
+            raise CnsegError(
+                f"{self.sample_sheet} pairs samples with normals, such as '{facts.normals[0]}'; "
+                "give their files with --normals"
+            )
+        return replace(pipeline, facts=facts)
 
     def taught(
         self, pipeline: Pipeline, samples: Sequence[Sample], objects: Mapping[str, Any]
     ) -> Pipeline:
         """With its normalisers ready. A command reads normals as it does its samples."""
-        files = [path for path in self._normal_files if path.suffix != LEARNED_SUFFIX]
         reading = self if isinstance(self, ReadOptions) else ReadOptions()
-        normals = objects.get("normals") or (list(read_samples(files, reading)) if files else [])
+
+        def normals() -> Iterable[Sample]:
+            return objects.get("normals") or read_samples(self._sample_files, reading)
+
+        if wanted := pipeline.facts.normals:
+            find = name_finder(wanted)
+            matched = {name: normal for normal in normals() if (name := find(normal.name))}
+            for name in sorted(set(wanted) - set(matched)):
+                raise CnsegError(
+                    f"{self.sample_sheet} names the normal '{name}', which --normals lacks"
+                )
+            pipeline = replace(pipeline, matched=matched)
         return pipeline.having_learned(samples, normals)
 
     def _stated_facts(self, pipeline: Pipeline) -> StatedFacts:
         estimated = {k: c for method in pipeline.estimators for k, c in method.adds_facts.items()}
         defaults = SampleFacts(**{key: getattr(self, key) for key in SampleFacts.model_fields})
         for_all = defaults.model_dump(exclude_none=True)
-        rows = read_facts(self.sample_sheet, defaults, estimated) if self.sample_sheet else {}
+        rows = (
+            read_facts(self.sample_sheet, defaults, estimated, getattr(self, "encoding", None))
+            if self.sample_sheet
+            else {}
+        )
         for name, facts in (rows or {"": for_all}).items():
             for given, lacking in permutations(("purity", "ploidy")):
                 if given in facts and lacking not in facts and lacking not in estimated:

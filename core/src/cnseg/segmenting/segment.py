@@ -49,7 +49,7 @@ def segment(
 
 
 class SegmentJob(ReadOptions, PipelineOptions, Job):
-    """Find the copy-number changes in files of log ratios."""
+    """Find the copy-number changes in files of log ratios or read counts."""
 
     command: ClassVar[str] = "segment"
 
@@ -64,7 +64,7 @@ class SegmentJob(ReadOptions, PipelineOptions, Job):
         from cnseg.files.segment_files import write_fits
 
         pipeline = self.pipeline()
-        side_files = [*self.side_files, *filter(None, [self.snp_map])]
+        side_files = [*self.side_files, *self.reading_files]
         files = input_files(self.inputs, [*side_files, *own_files(self.output)])
         recorded = [path for path in (*files, *side_files) if os.access(path, os.R_OK)]
         with segment_folder(self.output, self.config, recorded, self.report) as folder:
@@ -92,12 +92,14 @@ class SegmentJob(ReadOptions, PipelineOptions, Job):
     ) -> Iterator[Fit]:
         """Files are read as their turn comes, unless a normaliser must first see them all."""
         at_once = len(batch.files) == 1 or pipeline.learns_from("samples")
-        files = (
-            batch.files
-            if at_once
-            else display.track(batch.files, len(batch.files), "segmenting files")
+        shown = Display() if at_once else display
+        samples = read_samples(
+            batch.files,
+            self,
+            batch.unreadable,
+            batch.file_of,
+            lambda own: shown.track(own, len(own), "segmenting files"),
         )
-        samples = read_samples(files, self, batch.unreadable, batch.file_of)
         held = list(samples) if at_once else []
         if held or not at_once:
             taught = self.taught(pipeline, held, {})

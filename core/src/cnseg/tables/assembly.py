@@ -3,7 +3,7 @@
 import logging
 import re
 import unicodedata
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import replace
 from functools import lru_cache
 from typing import Any
@@ -40,6 +40,9 @@ _THOUSANDS_OR_DECIMALS = re.compile(r"[1-9]\d{0,2}[.,]\d{3}")
 _THREE_DIGITS = re.compile(r"\d[.,]\d\dE\+\d\d")
 _LEAST_MIDPOINT = 10_000
 _REPEATS_OF_A_LONG_TABLE = 1.5
+_NO = ("false", "f", "0", "no", "falsch", "faux")
+_MOST_RESIDUAL = 4.0
+_LONGEST_CHROMOSOME = 10**10
 _MOSTLY = 0.5
 _STRAY = 0.01
 """So few rows are a slip in a name, even at positions that the sample has already."""
@@ -84,10 +87,25 @@ def load(grid: Grid, layout: Layout) -> Loaded:
     kinds |= dict.fromkeys(layout.values, Kind.NUMBER)
     kinds |= {i: Kind.LABEL for i in layout.maybe_samples if i not in kinds}
     kinds |= {i: Kind.LABEL if holds_text(grid, i) else Kind.NUMBER for i in layout.tracks}
+    kinds |= {i: Kind.LABEL if name == "use" else Kind.NUMBER for name, i in layout.filters.items()}
     columns = grid.load(kinds)
+    if layout.filters:
+        usable = _usable_bins({name: columns[i] for name, i in layout.filters.items()})
+        columns |= {i: np.where(usable, columns[i], np.nan) for i in layout.values}
     loaded: Loaded = {role: columns.pop(i) for role, i in layout.roles.items()}
     loaded.update(columns.items())
     return loaded
+
+
+def _usable_bins(filters: Mapping[str, Any]) -> Mask:
+    """As QDNAseq's default filters: in use, off the blacklist, and well behaved in its normals."""
+    usable: Any = ~(filters["blacklist"] > 0) if "blacklist" in filters else True
+    if "use" in filters:
+        refused = [name.lower() in _NO for name in filters["use"].names]
+        usable &= ~np.array(refused)[filters["use"].codes]
+    if "residual" in filters and (known := np.isfinite(residual := filters["residual"])).any():
+        usable &= np.abs(residual) <= _MOST_RESIDUAL * residual[known].std()
+    return usable
 
 
 def assemble(
@@ -99,6 +117,14 @@ def assemble(
         _refuse_if_joined(grid, columns)
     names = _plain_names(tuple(chromosome.names), unplaced)
     columns = _placed(grid, layout, columns | {"chromosome": Labels(names, chromosome.codes)})
+    if (
+        layout.unit > 1
+        and not layout.unit_is_stated
+        and columns["start"].max() > _LONGEST_CHROMOSOME / layout.unit
+    ):
+        name = grid.header[layout.roles["start"]]
+        logger.warning("%s", grid.error(f"'{name}' is too large for its unit, so it is read as bp"))
+        layout = replace(layout, unit=1)
     if layout.unit == 1 and columns["start"].dtype.kind == "f" and "start" in layout.roles:
         _refuse_if_thousands(grid, layout.roles["start"], columns["start"])
         _refuse_if_rounded(grid, layout.roles["start"], columns)

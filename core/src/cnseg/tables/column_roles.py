@@ -16,17 +16,30 @@ logger = logging.getLogger(__name__)
 POSITION = (
     *("position", "pos", "physicalposition", "physpos", "chrposition", "chrpos", "maploc"),
     *("mapinfo", "genomicposition", "location", "coordinate", "midpoint", "mid", ""),
+    *("chromosomalposition", "chromosomeposition"),
 )
 PROBE_NAME = ("snpname", "name", "snp", "snpid", "probename", "probeid", "probe", "marker")
 _UNITS = {"bp": 1, "kb": 1_000, "mb": 1_000_000}
 _SPELLINGS = {
-    "chromosome": (*CHROMOSOME, "chromosomename", "chromosomeid", "chrid", "chrno", "chromo"),
-    "start": tuple(filter(None, (n + u for n in (*START, *POSITION) for u in ("", *_UNITS)))),
+    "chromosome": (
+        *CHROMOSOME,
+        "chromosomename",
+        "chromosomeid",
+        "chrid",
+        "chrno",
+        "chromo",
+        "chrnum",
+        "chrnumber",
+        "chromosomenumber",
+    ),
+    "start": tuple(filter(None, (n + u for n in (*START, *POSITION) for u in ("", *_UNITS))))
+    + tuple("median" + unit for unit in _UNITS),
     "end": tuple(name + unit for name in END for unit in ("", *_UNITS)),
     "sample": SAMPLE,
     "weight": ("weight", "weights"),
     "gc": ("gc", "gccontent", "gcpercent", "gcpct", "percentgc", "pctgc", "gcfraction", "gcfrac"),
 }
+_END = set(_SPELLINGS["end"])
 _ROLE_OF = {
     spelling: (role, rank)
     for role, spellings in _SPELLINGS.items()
@@ -38,7 +51,21 @@ _LOG_RATIOS: dict[str, Scale | None] = {
 }
 """Beside a column with one of these names, no other is a sample."""
 _UNNAMED_VALUES = {"value", "values", "ratio", "score", "signal", "cn", "copynumber", "copies"}
-_LOG_R_RATIO = re.compile(r"(.*?)[._ ]?log[._ ]?r[._ ]?ratio", re.IGNORECASE | re.DOTALL)
+_COUNTS = {"count", "counts", "reads", "readcount", "readcounts", "nreads"}
+_RESULTS = (
+    *("zscore", "medianratio", "ratiomedian", "cnstate", "smoothsignal", "normaldiploid"),
+    *("alleledifference", "allelicdifference", "weightedlog2ratio", "estimatedbaf", "segmented"),
+    *(
+        "subclonestatus",
+        "subclonecn",
+        "subclonepopulation",
+        "correctedcopynumber",
+        "logrcopynumber",
+    ),
+)
+"""Endings. What another tool found is never a sample, whatever it holds."""
+_BIN_FILTERS = ("use", "blacklist", "residual")
+_LOG_R_RATIO = re.compile(r"(.*?)(?:[._ ]?log[._ ]?r[._ ]?ratio|\.logr)", re.IGNORECASE | re.DOTALL)
 _ANNOTATIONS = {
     *PROBE_NAME,
     *("id", "index", "idx", "row", "rownames", "order", "unnamed0", "indexlevel0", "feature"),
@@ -50,8 +77,16 @@ _ANNOTATIONS = {
 }
 _MEASURES = ("baf", "freq", "depth", "pvalue", "pval", "mappability")
 """Endings, as in `tumour_baf`."""
-_SEGMENT_COLUMNS = ({"nummark", "segmean"}, {"numprobes", "segmentmean"}, {"probes", "log2"})
+_SEGMENT_COLUMNS = (
+    {"nummark", "segmean"},
+    {"numprobes", "segmentmean"},
+    {"probes", "log2"},
+    {"numpointscopyratio"},
+    {"nummark", "segmedianlogr"},
+    {"bins", "median"},
+)
 _NUMBER_AND_MORE = re.compile(r"\(?-?\d+[.,]\d+[ )%]")
+_LONGER_THAN_A_BIN = 10_000_000
 _MOST_COPIES = 100
 """Whole numbers above this are counts or identifiers, and no sample."""
 
@@ -70,6 +105,9 @@ class Layout:
     tracks: dict[int, tuple[str, str]] = field(default_factory=dict)
     """The columns of tracks, each with its name and its sample's, which is empty for all."""
     average_repeats: bool = False
+    filters: dict[str, int] = field(default_factory=dict)
+    """QDNAseq's columns that say which bins cannot be used."""
+    unit_is_stated: bool = False
 
 
 def named_roles(names: Sequence[str], options: ReadOptions) -> dict[str, int]:
@@ -88,7 +126,7 @@ def has_positions(names: Sequence[str], options: ReadOptions) -> bool:
 
 
 def is_log_r_ratio(name: str) -> bool:
-    return name[-5:].lower() == "ratio" and bool(_LOG_R_RATIO.fullmatch(name))
+    return name[-5:].lower() in ("ratio", ".logr") and bool(_LOG_R_RATIO.fullmatch(name))
 
 
 def no_positions(names: Sequence[str], options: ReadOptions) -> str:
@@ -111,7 +149,7 @@ def find_layout(grid: Grid, options: ReadOptions, needs_positions: bool = True) 
     if needs_positions and not {"chromosome", "start"} <= roles.keys():
         raise grid.error(no_positions(header, options))
     keys = list(map(key, header))
-    if not options.value_column and any(names <= set(keys) for names in _SEGMENT_COLUMNS):
+    if not options.value_column and _holds_segments(grid, keys, roles):
         raise grid.error("it holds segments, and not the probes that they were found in")
     signs = {"sample": _are_ratios, "gc": _has_negative_ratios, "weight": _has_negative_ratios}
     for role, is_sample in signs.items():
@@ -140,7 +178,7 @@ def find_layout(grid: Grid, options: ReadOptions, needs_positions: bool = True) 
         roles,
         values,
         _UNITS.get(unit, 1),
-        _LOG_RATIOS.get(keys[columns[0]]),
+        _scale_of(keys[columns[0]], keys),
         maybe_samples=[
             i
             for i in free
@@ -152,7 +190,29 @@ def find_layout(grid: Grid, options: ReadOptions, needs_positions: bool = True) 
         ],
         tracks=tracks,
         average_repeats=options.average_repeats,
+        filters={
+            k: keys.index(k) for k in _BIN_FILTERS if k in keys and keys.index(k) not in values
+        }
+        if {"use", "blacklist"} & set(keys)
+        else {},
+        unit_is_stated=bool(options.position_unit),
     )
+
+
+def _holds_segments(grid: Grid, keys: list[str], roles: dict[str, int]) -> bool:
+    """WisecondorX's segments differ from its bins only in their lengths."""
+    if "zscore" in keys and {"start", "end"} <= roles.keys():
+        ends = (map(number, grid.first_cells(roles[role])) for role in ("start", "end"))
+        lengths = [(end or 0) - (start or 0) for start, end in zip(*ends, strict=False)]
+        if len(set(lengths)) > max(len(lengths) / 2, 2) and max(lengths) > _LONGER_THAN_A_BIN:
+            return True
+    return any(names <= set(keys) for names in _SEGMENT_COLUMNS)
+
+
+def _scale_of(name: str, keys: list[str]) -> Scale | None:
+    if name == "ratio" and "medianratio" in keys:  # Control-FREEC's
+        return "ratio"
+    return "counts" if name in _COUNTS else _LOG_RATIOS.get(name)
 
 
 def _track_columns(
@@ -185,12 +245,26 @@ def is_text_name(track: str) -> bool:
 
 def _value_columns(grid: Grid, keys: list[str], free: list[int]) -> list[int]:
     header = grid.header
+    results = [i for i in free if keys[i].endswith(_RESULTS) or keys[i] == "loh"]
+    free = [i for i in free if i not in results]
     if columns := [i for i in free if is_log_r_ratio(header[i])]:
         return columns
+    if results and "ratio" in keys and not _LOG_RATIOS.keys() & keys:
+        return [keys.index("ratio")]
+    if results:
+        free = [i for i in free if not keys[i].endswith("copynumber")]
     numeric = [i for i in free if not _is_annotation(grid, i, keys[i]) and _is_numeric(grid, i)]
     columns = [i for i in free if keys[i] in _LOG_RATIOS] or _without_counts(grid, numeric)
     if not columns and "sample" in keys and keys.index("sample") in free:
         columns = [keys.index("sample")]
+    if _END & set(keys) and not any(_are_ratios(grid, i) for i in columns):  # bins may hold counts
+        named = [i for i in free if keys[i] in _COUNTS and _whole_numbers(grid, i)]
+        counts = [
+            i
+            for i in numeric
+            if header[i] and (i in columns or not _counts_up(_whole_numbers(grid, i)))
+        ]
+        columns = columns if columns and named else named or counts or columns
     left_out = [i for i in numeric if header[i] and i not in columns]
     if not columns:
         whole = f": {_listed(grid, left_out)} holds counts or an index" if left_out else ""
@@ -262,15 +336,18 @@ def _whole_numbers(grid: Grid, column: int) -> list[float]:
 
 
 def _is_counter(whole: list[float]) -> bool:
-    counts_up = len(whole) > 2 and all(a < b for a, b in pairwise(whole))
-    return counts_up or max(whole) > _MOST_COPIES
+    return _counts_up(whole) or max(whole) > _MOST_COPIES
+
+
+def _counts_up(whole: list[float]) -> bool:
+    return len(whole) > 2 and all(a < b for a, b in pairwise(whole))
 
 
 def _sample_name(grid: Grid, column: int, alone: bool) -> str:
     name = grid.header[column]
     if is_log_r_ratio(name):
         return _LOG_R_RATIO.sub(r"\1", name) or grid.stem
-    if alone and (not name or key(name) in _LOG_RATIOS or key(name) in _UNNAMED_VALUES):
+    if alone and (not name or key(name) in _LOG_RATIOS or key(name) in _UNNAMED_VALUES | _COUNTS):
         return grid.stem
     if not name:
         raise grid.error(f"column {column + 1} holds values, but has no name in the header")

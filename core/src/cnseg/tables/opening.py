@@ -49,16 +49,16 @@ def _is_data(path: Path) -> bool:
     return not hidden and not path.is_dir()
 
 
-def sources(path: Path) -> Iterator[Source]:
+def sources(path: Path, encoding: str | None = None) -> Iterator[Source]:
     """The file, or each sheet if it is a workbook."""
     try:
         status = path.stat()
         small = status.st_size <= _READ_AT_ONCE and path.suffix not in COMPRESSED
         if stat.S_ISREG(status.st_mode) and not small:
-            source = Source(path)
+            source = Source(path, None, encoding)
         else:  # a pipe can be read only once
             with open(path, "rb") as stream:
-                source = Source(path, _drained(path, stream))
+                source = Source(path, _drained(path, stream), encoding)
     except FileNotFoundError:
         raise _no_such_file(path) from None
     except OSError as error:

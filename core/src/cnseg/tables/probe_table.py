@@ -2,16 +2,26 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Annotated, Any, Literal
 
 from numpy.typing import NDArray
+from pydantic import AfterValidator
 
 from cnseg.model.arrays import Floats, Indices
 from cnseg.model.samples import Tracks
 from cnseg.model.settings import OneOrMore, Settings, UserPath
 
-Scale = Literal["log2", "log10", "ln", "ratio", "copies"]
+Scale = Literal["log2", "log10", "ln", "ratio", "copies", "counts", "depth", "log2-counts"]
 Names = Annotated[list[str], OneOrMore]
+
+
+def _text_codec(name: str) -> str:
+    try:
+        "a".encode(name)
+    except LookupError:
+        raise ValueError("that is no encoding of text; Windows' Latin is cp1252") from None
+    return name
 
 
 class ReadOptions(Settings):
@@ -20,7 +30,8 @@ class ReadOptions(Settings):
     format: str | None = None
     """The reader to use; by default each file's content decides."""
     scale: Scale | None = None
-    """What the values are: ratio has 1 as normal, copies 2. By default, what the format says."""
+    """What the values are: ratio has 1 as normal and copies 2; counts are reads in a bin, and
+    depth is their mean coverage. By default, what the format says."""
     flip: bool = False
     """Swap sample and reference, as for a dye swap."""
     chromosome_column: str | None = None
@@ -45,6 +56,19 @@ class ReadOptions(Settings):
     """The unit of positions; by default bp, unless the column's name gives another."""
     snp_map: UserPath | None = None
     """A table of name, chromosome and position, for SNP-array files that have only names."""
+    encoding: Annotated[str, AfterValidator(_text_codec)] | None = None
+    """Of text that is not UTF-8 or UTF-16, such as cp1252 for Windows' Latin."""
+    gc: UserPath | None = None
+    """Each bin's GC content: a wig, a bedGraph, or a table with a column gc."""
+    mappability: UserPath | None = None
+    """Each bin's mappability, in the same forms. It is used for read counts."""
+    exclude: Annotated[list[UserPath], OneOrMore] = []  # noqa: RUF012
+    """A BED file of regions. Every probe that overlaps one is masked. May be repeated."""
+
+    @property
+    def reading_files(self) -> list[Path]:
+        """Those that these options name."""
+        return [*filter(None, (self.snp_map, self.gc, self.mappability)), *self.exclude]
 
 
 @dataclass(frozen=True, eq=False)

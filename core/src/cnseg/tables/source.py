@@ -23,7 +23,9 @@ _BLOCK_BYTES = 1 << 20
 class Source:
     """One file, or one sheet of a workbook as tab-separated text."""
 
-    def __init__(self, path: Path, content: bytes | None = None) -> None:
+    def __init__(
+        self, path: Path, content: bytes | None = None, encoding: str | None = None
+    ) -> None:
         self.path = path
         self._content = content
         if content is None:
@@ -35,7 +37,8 @@ class Source:
         self.stem = plain.stem.encode(errors="replace").decode()
         """The name of a sample that the file does not name."""
         self.suffix = plain.suffix.lower()
-        self.encoding = json.detect_encoding(self.magic)
+        marked = json.detect_encoding(self.magic)  # by a byte-order mark, or by UTF-16's zeros
+        self.encoding = codecs.lookup(encoding).name if encoding and marked == "utf-8" else marked
         self.head = self.magic.decode(self.encoding, "replace")
         """`magic` as text, to recognise a format by."""
 
@@ -95,7 +98,8 @@ class Source:
             yield
         except UnicodeError:
             raise self.error(
-                "it is not UTF-8 or UTF-16 text. Save it as UTF-8; if it is compressed, its name "
+                "it is not UTF-8 or UTF-16 text. Save it as UTF-8, or name its encoding, as in "
+                "--encoding cp1252 for Windows' Latin. If it is compressed, its name "
                 f"must end in one of {', '.join(COMPRESSED)}"
             ) from None
         except OSError as error:

@@ -240,6 +240,7 @@ def read_table(
     optional: Mapping[str, Iterable[str]] | None = None,
     headerless: Sequence[str] = (),
     totals: bool = False,
+    encoding: str | None = None,
 ) -> TextTable:
     """A table of two or more columns, from text or a workbook.
 
@@ -257,7 +258,7 @@ def read_table(
             return False
         return is_interval(cells[headerless.index("start") - 1 :])
 
-    for source in [path] if isinstance(path, Source) else sources(Path(path)):
+    for source in [path] if isinstance(path, Source) else sources(Path(path), encoding):
         for header in headers(source, lambda cells: is_header(cells) or is_data(cells)):
             named = is_header(header.names)
             body = list(rows(source, header.separator, header.line - (not named), totals=totals))

@@ -9,7 +9,7 @@ from cnseg.engine.combined import parts_of
 from cnseg.engine.masking import to_profile
 from cnseg.model.arrays import Floats
 from cnseg.model.columns import gap_in
-from cnseg.model.samples import Probes, Sample
+from cnseg.model.samples import COUNTED_READS, MATCHED_NORMAL, Probes, Sample
 from cnseg.model.segments import Baseline, Fit
 from cnseg.plugin.evaluation import Replicate
 from cnseg.plugin.method import Method
@@ -79,6 +79,8 @@ def with_tracks(case: Replicate, method: Method) -> Sample:
     size, tracks = len(sample.values), {}
     for part in parts_of(method):
         for name in (*part.needs_tracks, *part.uses_tracks):
+            if name in (COUNTED_READS, MATCHED_NORMAL) and name not in part.needs_tracks:
+                continue  # they say what the values are, and these are ratios
             spread = min(sample.values.std(), 0.02)  # constant data stays so
             genes = np.array([f"G{i // 20}" for i in range(size)], dtype=object)
             track = genes if is_text_name(name) else rng.normal(0.5, spread, size)

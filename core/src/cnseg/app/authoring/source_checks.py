@@ -11,7 +11,7 @@ import numpy as np
 from cnseg.app.authoring.subjects import require, snapshot
 from cnseg.engine.blame import blaming
 from cnseg.engine.masking import to_profile
-from cnseg.files.inputs import read_file
+from cnseg.files.inputs import read_whole
 from cnseg.files.tidying import Tidier
 from cnseg.harness.replicates import draw_replicate, known_probes
 from cnseg.model.errors import CnsegError, PluginError
@@ -72,7 +72,7 @@ class Example(NamedTuple):
         with TemporaryDirectory() as folder:
             copy = Path(folder, self.path.name.removesuffix(self.path.suffix * self._is_packed))
             copy.write_bytes(change(bytes(Source(self.path).whole(text=False))))
-            return read_file(copy, self.reader, ReadOptions(), Tidier())
+            return read_whole([copy], self.reader, ReadOptions(), Tidier())
 
     @property
     def _is_packed(self) -> bool:

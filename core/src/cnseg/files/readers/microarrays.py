@@ -1,16 +1,19 @@
-"""What array scanners and their software write: Agilent, Illumina and PennCNV."""
+"""What array scanners and their software write: Affymetrix, Agilent, Illumina and PennCNV."""
 
 import re
 from collections.abc import Iterable
 from dataclasses import replace
 from functools import lru_cache
+from itertools import compress
 from pathlib import Path
 from typing import Any, ClassVar
 
 import numpy as np
 
+from cnseg.model.chromosomes import bare_name
+from cnseg.model.errors import CnsegError
 from cnseg.plugin.reading import Reader
-from cnseg.tables.assembly import Loaded, assemble, load
+from cnseg.tables.assembly import Loaded, assemble, load, read_probe_table
 from cnseg.tables.column_grid import Grid, Kind, Labels
 from cnseg.tables.column_roles import (
     PROBE_NAME,
@@ -24,7 +27,7 @@ from cnseg.tables.delimited import find_grid
 from cnseg.tables.opening import sources
 from cnseg.tables.probe_table import ProbeTable, ReadOptions
 from cnseg.tables.source import Source
-from cnseg.tables.text import find_column, find_roles, key
+from cnseg.tables.text import find_column, find_roles, key, number
 
 _LOCUS = re.compile(r"([^:]+):(\d{1,12})-(\d{1,12})")
 _AGILENT_FAULTS = {
@@ -33,6 +36,8 @@ _AGILENT_FAULTS = {
     *(dye + flag for dye in "gr" for flag in ("issaturated", "isfeatnonunifol")),
 }
 _UNPLACED = ("0",)
+_MOST_WORDS = 0.1
+_AFFYMETRIX_NUMBERS = {"24": "X", "25": "Y", "26": "MT"}
 
 
 class AgilentReader(Reader):
@@ -105,7 +110,7 @@ class PennCnvReader(Reader):
             raise source.error("found no header with SNP names or positions, and 'Log R Ratio'")
         layout = replace(find_layout(grid, options, needs_positions=False), maybe_samples=[])
         if has_positions(grid.header, options):
-            columns = load(grid, layout)
+            columns = _with_localised_gaps(grid, layout)
         else:
             columns = _placed_by_name(grid, layout, options.snp_map)
         return assemble(grid, replace(layout, scale="log2"), columns, _UNPLACED)
@@ -120,11 +125,55 @@ class IlluminaReader(PennCnvReader):
         return "[header]" in source.head.lower()
 
 
+def _with_localised_gaps(grid: Grid, layout: Layout) -> Loaded:
+    """GenomeStudio writes NaN in the language of its machine, so a rare word is a missing value."""
+    try:
+        return load(grid, layout)
+    except CnsegError:
+        as_text = replace(
+            layout, values={}, tracks={}, maybe_samples=[*layout.values, *layout.tracks]
+        )
+        columns = load(grid, as_text)
+        for i in as_text.maybe_samples:
+            cells, codes = columns[i].names, columns[i].codes
+            values = list(map(number, cells))
+            words = np.array([value is None for value in values])
+            if i in layout.tracks and words[codes].mean() > _MOST_WORDS:
+                continue  # a track of text
+            if words[codes].mean() > _MOST_WORDS:
+                raise
+            for cell in filter(re.compile(r"\d").search, compress(cells, words)):
+                raise grid.error(
+                    f"'{cell[:40]}' in column '{grid.header[i]}' is not a number"
+                ) from None
+            columns[i] = np.array(values, dtype=np.float64)[codes]
+        return columns
+
+
+class AffymetrixReader(Reader):
+    """Affymetrix CNCHP and OncoScan text, in which X and Y may be numbered 24 and 25."""
+
+    name: ClassVar[str] = "affymetrix"
+
+    def recognises(self, source: Source) -> bool:
+        head = source.head.lower()
+        return head.lstrip('\ufeff"').startswith("#%") or (
+            "probesetname" in head and "log2ratio" in head
+        )
+
+    def read(self, source: Source, options: ReadOptions) -> Iterable[ProbeTable]:
+        for table in read_probe_table(source, options):
+            names = list(table.chromosomes)
+            if not {"23", "X"} & set(map(bare_name, names)):
+                names = [_AFFYMETRIX_NUMBERS.get(name, name) for name in names]
+            yield replace(table, chromosomes=names)
+
+
 def _placed_by_name(grid: Grid, layout: Layout, snp_map: Path | None) -> Loaded:
     if snp_map is None:
         raise grid.error("it gives SNP names but no positions; give those with --snp-map")
     roles = layout.roles | find_roles(grid.header, {"name": PROBE_NAME})
-    columns = load(grid, replace(layout, roles=roles))
+    columns = _with_localised_gaps(grid, replace(layout, roles=roles))
     names = columns.pop("name")
     changed = snp_map.stat().st_mtime_ns if snp_map.exists() else 0
     row_of, chromosome, start = _read_snp_map(snp_map, changed)

@@ -4,12 +4,13 @@ import re
 from collections.abc import Iterable
 from dataclasses import replace
 from itertools import takewhile
+from pathlib import Path
 from typing import ClassVar
 
 import numpy as np
 
-from cnseg.files.scale import LEAST_RATIO
-from cnseg.model.arrays import Mask, median
+from cnseg.files.scale import LEAST_RATIO, READ_LENGTH
+from cnseg.model.arrays import Floats, Mask, median
 from cnseg.plugin.reading import Reader
 from cnseg.tables.assembly import Loaded, assemble, load, table_grid
 from cnseg.tables.column_roles import find_layout
@@ -19,18 +20,21 @@ from cnseg.tables.text import find_roles
 
 EMPTY_BIN = -15.0
 """Both tools give a bin without reads a stand-in near −20 or lower, which measures nothing."""
-WIDEST_TARGET, READ_LENGTH, FEWEST_BINS = 5000, 100, 20
+WIDEST_TARGET, FEWEST_BINS = 5000, 20
+LEAST_TARGET_DEPTH = 2.0
+"""In log2. No sample's ratios lie around it."""
 ENOUGH_READS = 20
 """Where a typical bin of its size has this many, none at all is no chance."""
 WELL_COVERED = 0.7
 """A bin with this share of the typical weight is one that the normals cover."""
 
 _CNVKIT_HEADER = re.compile(r"chromosome\W+start\W+end\W+gene\W.*\blog2\b")
+_COVERAGE_FILE = re.compile(r"(.+)\.(?:anti)?targetcoverage(?:\.\w+){1,2}", re.IGNORECASE)
 _READ_GROUP_SAMPLE = re.compile(r'^"?@RG\b.*?[\t,;|]"?SM:([^\t,;|"\r\n]+)')
 
 
 class CnvkitReader(Reader):
-    """CNVkit's .cnr: 0-based bins with weights. An empty one is deleted or masked."""
+    """CNVkit's ratios (.cnr) and coverages (.cnn), in 0-based bins."""
 
     name: ClassVar[str] = "cnvkit"
 
@@ -41,19 +45,48 @@ class CnvkitReader(Reader):
         has_its_columns = all(name in head for name in ("chromosome", "gene", "depth", "weight"))
         return has_its_columns or bool(_CNVKIT_HEADER.search(head))
 
+    def whole_of(self, path: Path) -> str | None:
+        found = _COVERAGE_FILE.fullmatch(path.name)
+        return found[1] if found else None
+
     def read(self, source: Source, options: ReadOptions) -> Iterable[ProbeTable]:
-        grid = table_grid(source, options)
+        grid, sample = table_grid(source, options), self.whole_of(source.path)
+        if find_roles(grid.header, {"spread": ()}):
+            raise source.error(
+                "it is a CNVkit reference, and no sample. Give the normals' own coverage files; "
+                "--gc takes the GC content from this one"
+            )
+        if sample and not grid.first_rows:  # amplicon panels have no antitargets
+            return []
         layout = find_layout(grid, options)
         roles = layout.roles | find_roles(grid.header, {"depth": ()})
         roles = {role: i for role, i in roles.items() if i not in layout.values}
         layout = replace(layout, roles=roles, zero_based=True, scale="log2", maybe_samples=[])
-        columns = load(grid, layout)
+        columns, (first, *_) = load(grid, layout), layout.values
+        if sample or source.suffix == ".cnn" or _is_depth(columns, columns[first]):
+            columns[first] = np.where(
+                columns[first] <= EMPTY_BIN, 0, np.exp2(columns[first].clip(max=-EMPTY_BIN * 3))
+            )
+            return assemble(
+                grid, replace(layout, values={first: sample or source.stem}, scale="depth"), columns
+            )
         for i in layout.values:
             empty = (columns.get("depth", 1) == 0) | (columns[i] <= EMPTY_BIN)
             columns[i] = np.where(empty, np.nan, columns[i])
             if empty.any() and {"depth", "weight", "end"} <= columns.keys():
                 columns[i][_deleted(empty, columns)] = np.log2(LEAST_RATIO)
         return assemble(grid, layout, columns)
+
+
+def _is_depth(columns: Loaded, log2: Floats) -> bool:
+    """A coverage file under another name."""
+    if "weight" in columns or not (covered := log2 > EMPTY_BIN).any():
+        return False
+    if "depth" in columns:
+        return bool(
+            np.allclose(np.exp2(log2[covered].clip(max=100)), columns["depth"][covered], 0.01)
+        )
+    return median(log2[covered]) > LEAST_TARGET_DEPTH
 
 
 def _deleted(empty: Mask, columns: Loaded) -> Mask:
@@ -77,7 +110,7 @@ def _deleted(empty: Mask, columns: Loaded) -> Mask:
 
 
 class GatkReader(Reader):
-    """GATK's denoised copy ratios, with the sample named in the SAM header."""
+    """GATK's read counts or denoised copy ratios, with the sample named in the SAM header."""
 
     name: ClassVar[str] = "gatk"
 

@@ -1,5 +1,6 @@
 """The core's suites."""
 
+from cnseg.harness.suites.batch import BatchSuite
 from cnseg.harness.suites.germline import GermlineSuite
 from cnseg.harness.suites.karyotypes import KaryotypesSuite
 from cnseg.harness.suites.labels import LabelsSuite
@@ -15,6 +16,7 @@ from cnseg.plugin import Suite, hookimpl
 @hookimpl
 def cnseg_suites() -> list[type[Suite]]:
     return [
+        BatchSuite,
         FilesSuite,
         GermlineSuite,
         KaryotypesSuite,

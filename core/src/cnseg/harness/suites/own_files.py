@@ -8,7 +8,6 @@ import numpy as np
 
 from cnseg.files.inputs import read
 from cnseg.model.errors import suggestion
-from cnseg.model.probe_grid import find_probes
 from cnseg.plugin import (
     CnsegError,
     Field,
@@ -17,6 +16,7 @@ from cnseg.plugin import (
     Sample,
     Suite,
     UserPath,
+    find_probes,
 )
 
 
