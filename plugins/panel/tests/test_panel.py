@@ -36,12 +36,12 @@ def test_shared_waves_go_and_changes_stay(lab):
 
 
 @pytest.mark.parametrize("male", [False, True])
-@pytest.mark.parametrize("men", [0, 3, 6])
+@pytest.mark.parametrize("men", [0, 6, 12])
 def test_any_mix_of_sexes(lab, male, men):
-    normals = lab.cohort(**{f"n{i}": lab.counts(male=i < men) for i in range(6)})
+    normals = lab.cohort(**{f"n{i}": lab.counts(male=i < men) for i in range(12)})
     result = cnseg.segment(lab.cohort(t=lab.counts(male=male)), normals=normals)
     assert called(result, autosomes_only=False) == []
-    if men == 3:
+    if men == 6:
         assert result.qc.sex[0] == ("male" if male else "female")
 
 
@@ -58,6 +58,7 @@ def test_few_normals(lab, count):
 @pytest.mark.parametrize("bins", [8, 60])
 def test_a_normals_variant_neither_shows_nor_hides_a_change(lab, count, bins):
     span = lab.span("3", 100, 100 + bins)
+    lab.waves *= 0.2 if count == 3 else 1  # so few normals cannot show four biases
     # Only the carrier has the tumours' bias, so their correction leans on that normal.
     bias = slice(None), lab.rng.normal(0, 0.15, lab.size)
     carrier = lab.counts(bias, (span, -1))

@@ -2,7 +2,6 @@
 
 import warnings
 from collections.abc import Iterable, Iterator
-
 from typing import Any
 
 import numpy as np
@@ -12,6 +11,7 @@ from cnseg.plugin import (
     COUNTED_READS,
     CnsegError,
     Floats,
+    Indices,
     Learned,
     Mask,
     Probes,
@@ -21,7 +21,7 @@ from cnseg.plugin import (
 )
 from cnseg_panel.counts import FEWEST_BINS, narrow_bins
 from cnseg_panel.noise import spread
-from cnseg_panel.odd_normals import VARIANT_HEIGHT, peculiarities, variants_in
+from cnseg_panel.odd_normals import VARIANT_HEIGHT, Variants, peculiarities, variants_in
 from cnseg_panel.patterns import Matrix, blocks, leading, signature_of
 from cnseg_panel.sexes import align_sexes, bins_of, fill_in_y
 
@@ -81,6 +81,7 @@ def _learn(profiles: Iterable[Profile], components: int) -> Learned:
     for place, row in enumerate(kept):
         values[place] = values[row]
     values, variants = values[: len(kept)], [variants[row] for row in kept]
+    _level_without_carriers(level, values, noise[kept], np.argmax(kinds, axis=0), variants)
     if not counted and len(values) <= 2:  # a lone normal's variants lie in the level itself
         found = variants_in(level, (usable & autosomes).astype(np.float64), probes.offsets)
         level -= found * (np.abs(found) > VARIANT_HEIGHT) * autosomes
@@ -167,6 +168,17 @@ def _standardise(values: Matrix, noise: Floats, kinds: list[Mask], probes: Probe
         for kind, scale in zip(kinds, scales, strict=True):
             row[kind] /= scale
         np.nan_to_num(row, copy=False)
+
+
+def _level_without_carriers(
+    level: Floats, values: Matrix, noise: Floats, kind_of: Indices, variants: list[Variants]
+) -> None:
+    """Among few normals, a variant pulls the median a little its way."""
+    for carrier, (bins, _) in enumerate(variants):
+        if len(bins) and len(others := np.delete(np.arange(len(values)), carrier)):
+            cells, scales = np.ix_(others, bins), noise[np.ix_(others, kind_of[bins])]
+            level[bins] += (pull := np.median(values[cells] * scales, axis=0))
+            values[cells] -= pull / scales
 
 
 def _spreads(values: Matrix, used: Mask) -> Floats:

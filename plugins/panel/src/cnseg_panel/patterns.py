@@ -18,8 +18,10 @@ FIRST_PIECE, LONGEST_PIECE = 100, 300
 ROUNDS = 3
 ROBUST_FROM = 2.0
 """In SDs. A bin that lies further out loses weight with the square of its distance."""
+MOST_BIAS = 1.5
 SIGNATURE_BINS = 64
-_PENALTIES = 10.0 ** np.arange(-5, 2.1, 0.25)
+_PENALTIES = 10.0 ** np.arange(2, -5.1, -0.25)
+"""Of equals, the strongest stands."""
 _CELLS_AT_ONCE = 4_000_000
 
 Matrix = NDArray[np.float32]
@@ -80,9 +82,11 @@ class Patterns:
         self, values: Floats, weights: Floats, kinds: list[Mask], offsets: Indices, allowed: Floats
     ) -> Floats:
         """`values` without their share of the `allowed` mixtures. Bins of weight 0 have no say."""
+        if not (len(self.values) and weights.any()):
+            return values
         corrected, known = values, np.where(weights > 0, values, 0)
         bounds = np.union1d(offsets, np.arange(0, len(values), FIRST_PIECE))
-        for done in range(ROUNDS if len(self.values) and weights.any() else 0):
+        for done in range(ROUNDS):
             current = np.where(weights > 0, corrected, 0)
             if done == ROUNDS - 1:
                 found = pieces(current, weights, offsets)[0]
@@ -93,24 +97,33 @@ class Patterns:
                 scale = spread(scores[kind & (weights > 0)])
                 weights[kind], scores[kind] = weights[kind] / scale**2, scores[kind] / scale
             robust = weights / np.maximum(np.abs(scores) / ROBUST_FROM, 1) ** 2
-            bias = self._fitted(_centred(known, robust, bounds), robust, bounds, allowed)
+            bias = _fitted(self.values, _centred(known, robust, bounds), robust, bounds, allowed)
             corrected = values - bias
-        return corrected
+        # A strong bias bends, as GC's does, so its square and cube are fitted too.
+        held = bias.clip(-MOST_BIAS, MOST_BIAS)
+        bent = np.array(
+            [kind * own for kind in kinds for own in (held, held * held, held * held * held)]
+        )
+        left = _centred(known - bias, robust, bounds)
+        return corrected - _fitted(bent, left, robust, bounds, np.eye(len(bent)))
 
-    def _fitted(self, centred: Floats, weights: Floats, bounds: Indices, allowed: Floats) -> Floats:
-        """Ridge regression within the pieces, with the penalty of least generalised CV error."""
-        weighted = self.values * weights
-        sums = np.add.reduceat(weighted, bounds[:-1], axis=1)
-        masses = np.maximum(np.add.reduceat(weights, bounds[:-1]), 1e-300)
-        gram = allowed @ (weighted @ self.values.T - (sums / masses) @ sums.T) @ allowed
-        sizes, axes = np.linalg.eigh(gram)
-        sizes, along = sizes.clip(0), axes.T @ (allowed @ (weighted @ centred))
-        typical = max(np.median(np.diag(gram)), sizes[-1] * 1e-6, 1e-12)
-        shrink = 1 / (sizes + typical * _PENALTIES[:, None])
-        left = weights @ centred**2 - (shrink * (2 - sizes * shrink)) @ along**2
-        freedom = np.count_nonzero(weights) - len(masses) - shrink @ sizes
-        best = (left.clip(0) / np.maximum(freedom, 1e-3) ** 2)[::-1].argmin()
-        return allowed @ (axes @ (shrink[::-1][best] * along)) @ self.values
+
+def _fitted(
+    patterns: Floats, centred: Floats, weights: Floats, bounds: Indices, allowed: Floats
+) -> Floats:
+    """Ridge regression within the pieces, with the penalty of least generalised CV error."""
+    weighted = patterns * weights
+    sums = np.add.reduceat(weighted, bounds[:-1], axis=1)
+    masses = np.maximum(np.add.reduceat(weights, bounds[:-1]), 1e-300)
+    gram = allowed @ (weighted @ patterns.T - (sums / masses) @ sums.T) @ allowed
+    sizes, axes = np.linalg.eigh(gram)
+    sizes, along = sizes.clip(0), axes.T @ (allowed @ (weighted @ centred))
+    typical = max(np.median(np.diag(gram)), sizes[-1] * 1e-6, 1e-12)
+    shrink = 1 / (sizes + typical * _PENALTIES[:, None])
+    left = weights @ centred**2 - (shrink * (2 - sizes * shrink)) @ along**2
+    freedom = np.count_nonzero(weights) - len(masses) - shrink @ sizes
+    best = (left.clip(0) / np.maximum(freedom, 1e-3) ** 2).argmin()
+    return allowed @ (axes @ (shrink[best] * along)) @ patterns
 
 
 def _centred(values: Floats, weights: Floats, bounds: Indices) -> Floats:
