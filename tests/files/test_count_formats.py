@@ -223,3 +223,53 @@ def test_side_files_are_laid_on_the_bins(tmp_path):
     gc.write_text("fixedStep chrom=2 start=1 step=5000\n0.4\n")
     with pytest.raises(cnseg.CnsegError, match="only 0% of the samples' bins"):
         cnseg.read(tmp_path / "S.csv", gc=gc)
+
+
+TABLE = "chromosome\tstart\tend\t"
+
+
+@pytest.mark.parametrize("scale", [None, "counts"])
+def test_counts_with_thousands_separators_are_refused(tmp_path, scale):
+    text = lines(TABLE + "a\n", "1\t{s1}\t{e}\t{v:,}", 11 * READS + 3)
+    with pytest.raises(cnseg.CnsegError, match="thousands separators"):
+        read(tmp_path, "t.tsv", text, scale=scale)
+
+
+def test_whole_copy_numbers_are_no_counts(tmp_path):
+    text = lines(TABLE + "a\n", "1\t{s1}\t{e}\t{v}", np.repeat([6, 9, 6, 0], 15))
+    (sample,) = read(tmp_path, "t.tsv", text, scale="copies")
+    assert COUNTED_READS not in sample.tracks
+    with pytest.raises(cnseg.CnsegError, match="Say what they are"):
+        read(tmp_path, "t.tsv", text)
+
+
+def test_a_failed_library_leaves_the_others_counts(tmp_path):
+    text = lines(TABLE + "a\tb\n", "1\t{s1}\t{e}\t{v}\t0")
+    assert read(tmp_path, "t.tsv", text)[0].tracks[COUNTED_READS].tolist() == READS.tolist()
+    with pytest.raises(cnseg.CnsegError, match="no reference for --flip"):
+        read(tmp_path, "t.tsv", text, flip=True)
+
+
+def test_stated_counts_need_no_ends(tmp_path):
+    (sample,) = read(tmp_path, "t.tsv", lines("chr\tpos\ta\n", "1\t{s1}\t{v}"), scale="counts")
+    assert sample.tracks[COUNTED_READS].tolist() == READS.tolist()
+
+
+def test_a_track_may_count_from_zero_and_name_chromosomes_by_accession(tmp_path):
+    shares = np.where(np.arange(60) == 7, -1, 0.4)
+    (gc := tmp_path / "gc.tsv").write_text(
+        lines(TABLE + "gc\n", "NC_000001.11\t{s0}\t{e}\t{v}", shares)
+    )
+    (sample,) = read(tmp_path, "t.tsv", lines(TABLE + "a\n", "1\t{s1}\t{e}\t{v}"), gc=gc)
+    assert np.flatnonzero(np.isnan(sample.tracks["gc"])).tolist() == [7]
+
+
+def test_ratios_left_out_beside_a_logr_column_are_named(tmp_path, caplog):
+    read(tmp_path, "t.tsv", lines(TABLE + "a.logR\tb\n", "1\t{s1}\t{e}\t{v}\t{v}", RATIOS))
+    assert "not read as samples: 'b'" in caplog.text
+
+
+def test_values_that_are_never_negative_get_a_notice(caplog):
+    depths = np.random.default_rng(0).uniform(0.2, 0.4, 600)
+    cnseg.read(pd.DataFrame({"chromosome": "1", "position": np.arange(1, 601), "a": depths}))
+    assert "no value of 'a' is negative" in caplog.text

@@ -6,6 +6,7 @@ import pytest
 
 import cnseg
 from cnseg.plugin import find_probes
+from cnseg_panel.against_panel import _take_out
 from cnseg_panel.patterns import Patterns
 from count_support import Lab, called
 
@@ -206,3 +207,32 @@ def test_melanomas(shared):
     assert len(result.segments) < 130
     assert result.qc.sex[0] == "female"
     assert {("chr1", "gain"), ("chr10", "loss")} <= set(called(result, autosomes_only=False))
+
+
+@pytest.mark.parametrize("men", [6, 12])
+def test_the_normals_give_the_reference_sex_and_a_lost_y_is_called(lab, men):
+    normals = lab.cohort(**{f"n{i}": lab.counts(male=i < men) for i in range(12)})
+    tumour = lab.cohort(t=lab.counts((lab.span("Y"), -3), male=True))
+    result = cnseg.segment(tumour, normals=normals, sex="male", reference_sex="male")
+    assert {name for name, _ in called(result, autosomes_only=False)} == {"Y"}
+
+
+def test_a_chromosome_that_the_normals_lack_is_named(lab, caplog):
+    bins = lab.bins.assign(**{f"n{i}": lab.counts() for i in range(4)})
+    cnseg.segment(lab.cohort(t=lab.counts()), normals=cnseg.read(bins[bins.chromosome != "2"]))
+    assert "'t' has no result on chromosome '2'" in caplog.text
+
+
+@pytest.mark.parametrize("height", [0, -1])
+def test_two_normals_that_disagree_get_a_notice(lab, caplog, height):
+    lab.waves *= 0.2
+    other = lab.counts((lab.span("1"), height), (lab.span("2"), height))
+    cnseg.segment(lab.cohort(t=lab.counts()), normals=lab.normals(1, other=other))
+    assert ("is one a tumour" in caplog.text) == bool(height)
+
+
+@pytest.mark.parametrize(("seen", "left"), [(-1, 0), (-0.4, 0), (0, 0), (-2, -1), (0.5, 0.5)])
+def test_taking_out_an_inherited_loss_never_makes_a_gain(seen, left):
+    inside = np.repeat([0.0, 1.0, 0.0], 60)
+    _take_out(values := seen * inside, -inside)
+    assert values == pytest.approx(left * inside)

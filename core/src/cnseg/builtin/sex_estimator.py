@@ -113,6 +113,8 @@ class SexEstimator(Estimator):
                 neutral[paired], stated[paired] = level, baseline.stated[paired]
         if y and (sex == "female" or (sex is None and y.dominant < ABSENT)):
             unmeasured.append(y.segments)
+        elif y and y.dominant < ABSENT:
+            pass  # a man's, and so it was lost
         elif y and known == ("male", "female"):
             neutral[y.segments] = stated[y.segments] = level + y.dominant
         elif y and y.is_shifted and known != ("male", "male"):

@@ -1,5 +1,6 @@
 """What each stage does to a sample: it calls its methods, and checks what they return."""
 
+import logging
 from collections.abc import Iterable, Mapping, Sequence
 from copy import copy
 from dataclasses import replace
@@ -13,10 +14,11 @@ from cnseg.engine.blame import blaming
 from cnseg.engine.call_filter import Filter
 from cnseg.engine.masking import UnusableSampleError, to_profile
 from cnseg.model.arrays import Calls, Mask
+from cnseg.model.chromosomes import roles
 from cnseg.model.columns import Declared
-from cnseg.model.errors import CnsegError, InvalidResultError, PluginError
+from cnseg.model.errors import CnsegError, InvalidResultError, PluginError, listed
 from cnseg.model.facts import SampleFacts
-from cnseg.model.samples import COUNTED_READS, Profile, Sample
+from cnseg.model.samples import COUNTED_READS, Probes, Profile, Sample
 from cnseg.model.segments import Baseline, Call, Fit, Segments
 from cnseg.model.settings import validated
 from cnseg.plugin.estimation import Estimate, Estimator
@@ -32,6 +34,10 @@ from cnseg.plugin.validation import (
 
 _SEXES = (None, "female", "male")
 _BOUNDED_FACTS = ("purity", "ploidy", "reference_sex")
+_LARGE_CHROMOSOME = 0.005
+"""As a share of the probes."""
+
+logger = logging.getLogger(__name__)
 
 
 class Draft:
@@ -59,6 +65,8 @@ class Draft:
 
 def normalise(draft: Draft, normaliser: Normaliser, learned: Learned) -> None:
     given = draft.profile
+    if (sex := str(learned.overall.get("reference_sex"))) in _SEXES:
+        draft.facts = {**draft.facts, "reference_sex": sex}
     try:
         with blaming(normaliser):
             result = normaliser.normalise(given, learned)
@@ -74,6 +82,22 @@ def normalise(draft: Draft, normaliser: Normaliser, learned: Learned) -> None:
     )
     untouched = result.weights is given.weights and len(cleaned) == len(given)
     draft.profile = replace(cleaned, weights=given.weights) if untouched else cleaned
+    if len(cleaned) < len(given) and (lost := _lost_chromosomes(given.probes, cleaned.probes)):
+        logger.warning(
+            "sample '%s' has no result on chromosome %s: '%s' lacks what it needs there, such as "
+            "GC content or normals",
+            draft.name,
+            listed(lost),
+            normaliser.name,
+        )
+
+
+def _lost_chromosomes(before: Probes, after: Probes) -> list[str]:
+    """But for those that are often masked whole: Y, the mitochondrion and small contigs."""
+    kept, large = set(after.chromosomes), np.diff(before.offsets) > _LARGE_CHROMOSOME * len(before)
+    each = zip(before.chromosomes, roles(before.standard_names), large, strict=True)
+    lost = (name for name, role, big in each if big and role in ("", "X") and name not in kept)
+    return list(dict.fromkeys(lost))
 
 
 def learn(normaliser: Normaliser, profiles: Iterable[Profile]) -> Learned:

@@ -33,6 +33,9 @@ READ_LENGTH = 100
 _OF_READS = ("counts", "depth", "log2-counts")
 _FEWEST_READS, _MOST_READS_IN_LOG2 = 5, 40
 """Whole numbers around the first, or more, are no copy numbers."""
+_MOST_COPIES, _MOSTLY = 20, 0.5
+"""No genome has so many copies of most of its bins."""
+_MANY = 500
 _ROUNDING = 1e-3
 
 logger = logging.getLogger(__name__)
@@ -56,9 +59,17 @@ def in_log2(
 ) -> ProbeTable:
     """The table with log2 ratios, and NaN for infinite ones."""
     scale = options.scale or table.scale
+    for name, values in table.values.items() if scale in (None, "counts") else ():
+        if doubtful := _grouped_in_thousands(values, scale):
+            raise error(
+                f"'{name}' has {doubtful:.3f} among its counts, so they seem to have thousands "
+                "separators; save them without"
+            )
     if (counted := _counted(table, scale)) != scale and options.scale:
         logger.warning("%s", error(f"it holds read counts, so --scale {scale} does not apply"))
     if counted in _OF_READS:
+        if options.flip:
+            raise error("it holds read counts, which have no reference for --flip to swap")
         return _from_reads(table, counted, error)
     converted = {}
     for name, values in table.values.items():
@@ -68,6 +79,13 @@ def in_log2(
                 "ratios. Say what they are: --scale ratio (1 is normal), copies (2 is), counts, "
                 "depth, log2-counts or log2"
             )
+        if (
+            scale is None
+            and len(values) >= _MANY
+            and 0 <= np.fmin.reduce(values) < np.fmax.reduce(values)
+        ):
+            notice = f"no value of '{name}' is negative; if they are no log2 ratios, give --scale"
+            logger.warning("%s", error(notice))
         if scale in _NORMAL and ((values < 0) & (values != NO_RATIO)).mean() > _MOST_BELOW_ZERO:
             raise error(f"many values of '{name}' are negative, so their scale is not '{scale}'")
         values = _converted(values, scale)
@@ -86,18 +104,35 @@ def in_log2(
     return replace(table, values=converted, scale="log2")
 
 
+def _grouped_in_thousands(values: Floats, scale: Scale | None) -> float | None:
+    """A count such as 1,287 that was read as a decimal, and so lies below those under 1,000."""
+    if scale is None and not linear_centre(values):
+        return None
+    whole, parts = values[(values % 1 == 0) & (values >= _MOST_COPIES)], values[values % 1 > 0]
+    if not len(parts) or parts.min() < 1 or np.abs(parts - parts.round(3)).max() > 1e-9:
+        return None
+    if len(whole):
+        return float(parts[0]) if parts.max() < median(whole) <= whole.max() < 1000 else None
+    # So few reads would leave some bins with less than one.
+    return float(parts[0]) if scale and median(parts) < _FEWEST_READS else None
+
+
 def _counted(table: ProbeTable, scale: Scale | None) -> Scale | None:
     """The scale; or that of read counts, where the format or the values leave no doubt of it."""
     if scale in _OF_READS or table.scale in _OF_READS:
         return scale if scale in _OF_READS else table.scale
     if scale not in (None, *_NORMAL) or table.end is table.start:
         return scale
-    centres = (linear_centre(values) for values in table.values.values())
-    if not all(centres) or not (table.end > table.start).any():
+    columns = table.values.values()
+    if not any(map(linear_centre, columns)) or not (table.end > table.start).any():
         return scale
-    known = np.concatenate([own[own > 0][:_VALUES_LOOKED_AT] for own in table.values.values()])
-    if (known % 1 == 0).all():
-        return "counts" if median(known) >= _FEWEST_READS else scale
+    known = np.concatenate([own[own > 0][:_VALUES_LOOKED_AT] for own in columns])
+    if (known % 1 == 0).all():  # a library that failed may lie among them
+        scatters = np.mean(np.diff(known) != 0) > _MOSTLY  # copy numbers come in runs
+        enough = _MOST_COPIES if scale == "copies" else _FEWEST_READS
+        return "counts" if median(known) >= (enough if scatters else _MOST_COPIES) else scale
+    if not all(map(linear_centre, columns)):
+        return scale
     whole = np.log2(np.exp2(known.clip(max=_MOST_READS_IN_LOG2)).round())
     telling = len(np.unique(known[known < 8])) >= _LEAST_TO_JUDGE  # above, any value is near one
     return "log2-counts" if telling and (np.abs(known - whole) < _ROUNDING).all() else scale

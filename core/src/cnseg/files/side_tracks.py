@@ -9,10 +9,10 @@ import numpy as np
 from cnseg.files.readers.browser_tracks import BedGraphReader
 from cnseg.files.readers.coverage import WigReader
 from cnseg.model.arrays import Floats, Indices, read_only
-from cnseg.model.chromosomes import bare_name
+from cnseg.model.chromosomes import bare_name, standard_names
 from cnseg.model.errors import CnsegError
 from cnseg.model.samples import Probes, Sample
-from cnseg.tables.assembly import probe_tables, table_grid
+from cnseg.tables.assembly import NoTableError, probe_tables, table_grid
 from cnseg.tables.column_roles import Layout, named_roles
 from cnseg.tables.opening import sources
 from cnseg.tables.probe_table import ProbeTable, ReadOptions
@@ -118,15 +118,21 @@ def _table_in(path: Path, name: str, options: ReadOptions) -> ProbeTable:
     for reader in (WigReader(), BedGraphReader()):
         if reader.recognises(source):
             return next(iter(reader.read(source, options)))
-    grid = table_grid(source, options)
+    try:
+        grid = table_grid(source, options)
+    except NoTableError:
+        raise source.error(
+            f"it is no wig or bedGraph, nor a table of chromosome, start, end and {name}"
+        ) from None
     roles = find_roles(grid.header, {name: _SPELLINGS[name]}) | named_roles(grid.header, options)
     if name not in roles:
         raise source.error(f"it has no column '{name}'")
     places: dict[str, int] = {
         role: roles[role] for role in ("chromosome", "start", "end") if role in roles
     }
-    # A table's first base may be counted as 0 or 1, which hardly moves a bin's mean.
-    return next(probe_tables(grid, Layout(places, {roles[name]: name})))
+    table = next(probe_tables(grid, Layout(places, {roles[name]: name})))
+    zero_based = "end" in places and (table.start[1:] == table.end[:-1]).any()
+    return replace(table, start=np.minimum(table.start + zero_based, table.end))
 
 
 def _by_chromosome(
@@ -136,7 +142,6 @@ def _by_chromosome(
     bare, code_of = np.unique(list(map(bare_name, spellings.tolist())), return_inverse=True)
     codes = code_of[codes]
     groups = np.split(codes.argsort(kind="stable"), np.bincount(codes).cumsum()[:-1])
-    return {
-        name: _Intervals(start[own], end[own], values[own])
-        for name, own in zip(bare.tolist(), groups, strict=True)
-    }
+    intervals = [_Intervals(start[own], end[own], values[own]) for own in groups]
+    aliases = standard_names(tuple(bare.tolist()))
+    return dict(zip([*aliases, *bare.tolist()], intervals * 2, strict=True))

@@ -24,7 +24,7 @@ class Learned:
     per_probe: Mapping[str, Floats] = field(default_factory=dict)
     """Arrays whose last axis runs over `probes`."""
     overall: Mapping[str, NDArray[Any]] = field(default_factory=dict)
-    """Any other arrays, of numbers or text."""
+    """Any other arrays, of numbers or text. `reference_sex` becomes that fact of each sample."""
     left_out: Mapping[int, str] = field(default_factory=dict)
     """By their place among the profiles, those that were not used and why. The core names them."""
 

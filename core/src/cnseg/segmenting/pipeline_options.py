@@ -53,7 +53,7 @@ class PipelineOptions(SampleFacts, RunOptions):
     normalise: Annotated[list[str], OneOrMore] = Field([])
     """A normaliser to run beside counts, gc and weights; may be repeated. none leaves those out."""
     normals: Annotated[list[UserPath], OneOrMore] = Field([])
-    """Files or a folder of normal samples, or a panel that `cnseg panel` saved."""
+    """A folder of normal samples, or a panel that `cnseg panel` saved. Repeat it for each file."""
     estimate: Annotated[list[str], OneOrMore] = Field([])
     """An estimator whose word comes before that of centre, sex and copies; may be repeated."""
     filter: bool = False

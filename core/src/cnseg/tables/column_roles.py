@@ -161,7 +161,7 @@ def find_layout(grid: Grid, options: ReadOptions, needs_positions: bool = True) 
     columns = [find_column(header, name, grid.error) for name in options.value_column]
     tracks = _track_columns(grid, keys, [i for i in free if i not in columns], options.track)
     free = [i for i in free if i not in tracks]
-    columns = list(dict.fromkeys(columns)) or _value_columns(grid, keys, free)
+    columns = list(dict.fromkeys(columns)) or _value_columns(grid, keys, free, options.scale)
     if len({*columns, *taken}) < len(columns) + len(roles):
         raise grid.error("the column options give one column two roles")
     if "sample" in roles and len(columns) > 1:
@@ -243,11 +243,13 @@ def is_text_name(track: str) -> bool:
     return key(track).endswith(("gene", "name", "band"))
 
 
-def _value_columns(grid: Grid, keys: list[str], free: list[int]) -> list[int]:
+def _value_columns(grid: Grid, keys: list[str], free: list[int], scale: Scale | None) -> list[int]:
     header = grid.header
     results = [i for i in free if keys[i].endswith(_RESULTS) or keys[i] == "loh"]
     free = [i for i in free if i not in results]
     if columns := [i for i in free if is_log_r_ratio(header[i])]:
+        others = (i for i in free if i not in columns and header[i] and keys[i] != "residual")
+        _tell_of(grid, [i for i in others if _has_negative_ratios(grid, i)])
         return columns
     if results and "ratio" in keys and not _LOG_RATIOS.keys() & keys:
         return [keys.index("ratio")]
@@ -257,8 +259,9 @@ def _value_columns(grid: Grid, keys: list[str], free: list[int]) -> list[int]:
     columns = [i for i in free if keys[i] in _LOG_RATIOS] or _without_counts(grid, numeric)
     if not columns and "sample" in keys and keys.index("sample") in free:
         columns = [keys.index("sample")]
-    if _END & set(keys) and not any(_are_ratios(grid, i) for i in columns):  # bins may hold counts
-        named = [i for i in free if keys[i] in _COUNTS and _whole_numbers(grid, i)]
+    may_hold_counts = scale == "counts" or _END & set(keys)
+    if may_hold_counts and not any(_are_ratios(grid, i) for i in columns):
+        named = [i for i in free if keys[i] in _COUNTS and _is_numeric(grid, i)]
         counts = [
             i
             for i in numeric
@@ -272,10 +275,14 @@ def _value_columns(grid: Grid, keys: list[str], free: list[int]) -> list[int]:
     # SD or MB may be the initials of a sample whose first values happen not to be negative.
     short = [i for i in free if len(keys[i]) == 2 and i not in numeric and i not in columns]
     left_out += [i for i in short if _is_numeric(grid, i) and not _whole_numbers(grid, i)]
+    _tell_of(grid, left_out)
+    return columns
+
+
+def _tell_of(grid: Grid, left_out: list[int]) -> None:
     if left_out:
         notice = f"not read as samples: {_listed(grid, left_out)}; see --value-column"
         logger.warning("%s", grid.error(notice))
-    return columns
 
 
 def _listed(grid: Grid, columns: list[int]) -> str:

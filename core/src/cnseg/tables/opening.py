@@ -35,7 +35,10 @@ def input_files(paths: Iterable[Path], aside: Iterable[Path | None] = ()) -> lis
             raise _no_such_file(path)
     skipped = {path.resolve() for path in aside if path}
     if not (files := [path for path in dict.fromkeys(files) if path.resolve() not in skipped]):
-        raise CnsegError("the inputs hold no file of log ratios")
+        raise CnsegError(
+            "the inputs hold no file of log ratios but those that an option names, such as "
+            "--normals"
+        )
     return files
 
 

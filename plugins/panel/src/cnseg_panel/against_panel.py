@@ -40,7 +40,7 @@ def places_in(learned: Learned, profile: Profile) -> Indices:
             f"{profile.probes.chromosome_names(np.array([first]))[0]}:{profile.probes.start[first]}"
         )
         raise CnsegError(
-            f"only {share:.0%} of its bins are among those of the other samples, which lack "
+            f"only {share:.0%} of its bins are among those of the panel, which lacks "
             f"{example}-{profile.probes.end[first]}, for one. All must have the same bins"
         )
     return at
@@ -116,7 +116,10 @@ def _germline(normal: Floats, learned: Learned, kinds: list[Mask]) -> Floats:
 
 
 def _take_out(values: Floats, germline: Floats) -> None:
-    """Where the sample has about the variant's height, all of its own step goes."""
+    """The sample's own step goes, up to about the variant's height.
+
+    It may be less than that: the patterns can hold a part of the variant, and have taken it away.
+    """
     bounds = np.flatnonzero(np.diff(germline, prepend=0, append=0))
     for first, stop in pairwise(bounds.tolist()):
         if height := germline[first]:
@@ -124,5 +127,6 @@ def _take_out(values: Floats, germline: Floats) -> None:
             parts = values[first:stop], values[around[germline[around] == 0]]
             inside, outside = (own[np.isfinite(own)] for own in parts)
             step = inside.mean() - median(outside) if len(inside) and len(outside) else height
-            height = step if abs(step - height) < SAME_HEIGHT else height
-            values[first:stop] -= height if germline[first] > ABSENT else np.nan
+            if abs(step - height) > SAME_HEIGHT:
+                step = np.clip(step, min(height, 0), max(height, 0))
+            values[first:stop] -= step if germline[first] > ABSENT else np.nan

@@ -21,9 +21,15 @@ from cnseg.plugin import (
 )
 from cnseg_panel.counts import FEWEST_BINS, narrow_bins
 from cnseg_panel.noise import spread
-from cnseg_panel.odd_normals import VARIANT_HEIGHT, Variants, peculiarities, variants_in
+from cnseg_panel.odd_normals import (
+    VARIANT_HEIGHT,
+    Variants,
+    peculiarities,
+    tell_if_they_differ,
+    variants_in,
+)
 from cnseg_panel.patterns import Matrix, blocks, leading, signature_of
-from cnseg_panel.sexes import align_sexes, bins_of, fill_in_y
+from cnseg_panel.sexes import align_sexes, bins_of, fill_in_y, sex_by_depth
 
 VERSION = 1
 """Of what is learned, which users save."""
@@ -68,9 +74,11 @@ def _learn(profiles: Iterable[Profile], components: int) -> Learned:
     )
     for row in values:
         centre(row, kinds, autosomes)
-    align_sexes(values, probes)
+    both_sexes = align_sexes(values, probes)
     level = _take_out_level(values)
     usable = _covered(level, values, probes, counted)
+    if len(values) == 2:
+        tell_if_they_differ(values, usable & autosomes, probes.offsets)
     noise = np.array([[_noise(row, kind & usable & autosomes) for kind in kinds] for row in values])
     has_y: Any = np.isfinite(values[:, bins_of(probes, "Y")]).any(axis=1)
     _standardise(values, noise, kinds, probes)
@@ -108,7 +116,9 @@ def _learn(profiles: Iterable[Profile], components: int) -> Learned:
         )
     per_probe = {"level": np.where(usable, level, np.nan), "spread": spreads}
     per_probe["patterns"] = np.concatenate([own for own, _ in patterns])
+    one_sex = sex_by_depth(per_probe["level"], probes) if counted else ""
     overall = {
+        "reference_sex": np.array("female" if both_sexes else one_sex),
         "version": np.array(VERSION),
         "counted": np.array(counted),
         "signatures": signatures[kept],

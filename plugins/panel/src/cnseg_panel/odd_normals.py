@@ -1,5 +1,6 @@
 """What is peculiar to one normal: its own variants, or that it is no good normal at all."""
 
+import logging
 from collections.abc import Iterator
 
 import numpy as np
@@ -20,10 +21,13 @@ PRIVATE_SHARE = 0.05
 NOISIEST = 3.0
 ALTERED_HEIGHT, MOST_ALTERED = 0.2, 0.05
 """A normal is left out if it is so many times as noisy as the others, or this much is altered."""
+MOST_DIFFERING = 0.15
 RIDGE = 0.2
 
 Variants = tuple[Indices, Floats]
 """Bins, and their heights in SDs."""
+
+logger = logging.getLogger("cnseg.panel")
 
 
 def variants_in(residuals: NDArray[np.floating], weights: Floats, offsets: Indices) -> Floats:
@@ -64,6 +68,15 @@ def peculiarities(
     rare = carriers <= max(PRIVATE_SHARE * len(values), 1)
     private = [(bins[rare[bins]], heights[rare[bins]]) for bins, heights in found]
     return private, _outliers(noise, altered)
+
+
+def tell_if_they_differ(pair: Matrix, used: Mask, offsets: Indices) -> None:
+    """Two normals have no majority, so neither can be left out."""
+    heights = variants_in(pair[0] - pair[1], used.astype(np.float64), offsets)
+    if (share := np.mean(np.abs(heights) > VARIANT_HEIGHT)) > MOST_DIFFERING:
+        logger.warning(
+            "the two normals differ over %.0f%% of the genome; is one a tumour?", 100 * share
+        )
 
 
 def _unexplained(values: Matrix, kinds: list[Mask]) -> Iterator[Matrix]:
