@@ -71,11 +71,10 @@ class Isolation:
             if self.run in _cancelled:
                 raise KeyboardInterrupt
             for process in [p for p in _processes if not p.busy]:
-                known = process.packages
-                if process.path == sys.path and known | dict(self.packages) == {
-                    **self.packages,
-                    **known,
-                }:
+                agrees = all(
+                    process.packages.get(n, own) == own for n, own in self.packages.items()
+                )
+                if process.path == sys.path and agrees:
                     break
                 process.end()
             else:

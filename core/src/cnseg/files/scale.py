@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Callable
 from dataclasses import replace
+from functools import cache
 
 import numpy as np
 
@@ -59,13 +60,15 @@ def in_log2(
 ) -> ProbeTable:
     """The table with log2 ratios, and NaN for infinite ones."""
     scale = options.scale or table.scale
-    for name, values in table.values.items() if scale in (None, "counts") else ():
-        if doubtful := _grouped_in_thousands(values, scale):
+    centre_of = cache(lambda name: linear_centre(table.values[name]))
+    for name, values in table.values.items():
+        may_be_counts = scale == "counts" or (scale is None and centre_of(name))
+        if may_be_counts and (doubtful := _grouped_in_thousands(values, scale)):
             raise error(
                 f"'{name}' has {doubtful:.3f} among its counts, so they seem to have thousands "
                 "separators; save them without"
             )
-    if (counted := _counted(table, scale)) != scale and options.scale:
+    if (counted := _counted(table, scale, centre_of)) != scale and options.scale:
         logger.warning("%s", error(f"it holds read counts, so --scale {scale} does not apply"))
     if counted in _OF_READS:
         if options.flip:
@@ -73,7 +76,7 @@ def in_log2(
         return _from_reads(table, counted, error)
     converted = {}
     for name, values in table.values.items():
-        if scale is None and (centre := linear_centre(values)):
+        if scale is None and (centre := centre_of(name)):
             raise error(
                 f"the values of '{name}' are positive and around {centre:.3g}, so they are no log "
                 "ratios. Say what they are: --scale ratio (1 is normal), copies (2 is), counts, "
@@ -106,8 +109,6 @@ def in_log2(
 
 def _grouped_in_thousands(values: Floats, scale: Scale | None) -> float | None:
     """A count such as 1,287 that was read as a decimal, and so lies below those under 1,000."""
-    if scale is None and not linear_centre(values):
-        return None
     whole, parts = values[(values % 1 == 0) & (values >= _MOST_COPIES)], values[values % 1 > 0]
     if not len(parts) or parts.min() < 1 or np.abs(parts - parts.round(3)).max() > 1e-9:
         return None
@@ -117,21 +118,22 @@ def _grouped_in_thousands(values: Floats, scale: Scale | None) -> float | None:
     return float(parts[0]) if scale and median(parts) < _FEWEST_READS else None
 
 
-def _counted(table: ProbeTable, scale: Scale | None) -> Scale | None:
+def _counted(
+    table: ProbeTable, scale: Scale | None, centre_of: Callable[[str], float | None]
+) -> Scale | None:
     """The scale; or that of read counts, where the format or the values leave no doubt of it."""
     if scale in _OF_READS or table.scale in _OF_READS:
         return scale if scale in _OF_READS else table.scale
     if scale not in (None, *_NORMAL) or table.end is table.start:
         return scale
-    columns = table.values.values()
-    if not any(map(linear_centre, columns)) or not (table.end > table.start).any():
+    if not any(map(centre_of, table.values)) or not (table.end > table.start).any():
         return scale
-    known = np.concatenate([own[own > 0][:_VALUES_LOOKED_AT] for own in columns])
+    known = np.concatenate([own[own > 0][:_VALUES_LOOKED_AT] for own in table.values.values()])
     if (known % 1 == 0).all():  # a library that failed may lie among them
         scatters = np.mean(np.diff(known) != 0) > _MOSTLY  # copy numbers come in runs
         enough = _MOST_COPIES if scale == "copies" else _FEWEST_READS
         return "counts" if median(known) >= (enough if scatters else _MOST_COPIES) else scale
-    if not all(map(linear_centre, columns)):
+    if not all(map(centre_of, table.values)):
         return scale
     whole = np.log2(np.exp2(known.clip(max=_MOST_READS_IN_LOG2)).round())
     telling = len(np.unique(known[known < 8])) >= _LEAST_TO_JUDGE  # above, any value is near one

@@ -13,7 +13,7 @@ HALF_WAY = -0.5
 
 def bins_of(probes: Probes, role: str) -> Mask:
     """Those of X, Y or M; or with no role, of the autosomes."""
-    roles = np.array([own or "" for own in chromosome_roles(probes.standard_names)])
+    roles = np.array(chromosome_roles(probes.standard_names))
     return (roles == role).repeat(np.diff(probes.offsets))
 
 

@@ -4,6 +4,7 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from cnseg.harness.cells import starts_and_levels
+from cnseg.harness.evaluators.labels import changes_in
 from cnseg.harness.figures.series import NothingToDrawError, Series, needed, short
 from cnseg.harness.scores import SuiteScores
 from cnseg.harness.verdicts import winner_and_rival
@@ -141,22 +142,15 @@ def _replicate(scores: SuiteScores, index: int) -> Replicate:
 def _labels(replicate: Replicate, starts: Indices, levels: Floats) -> list[tuple[int, int, bool]]:
     """Each labelled region's first probe, the one after its last, and whether the fit is wrong."""
     labels, probes, found = replicate.extras, replicate.samples[0].probes, []
-    changes = starts[1:][np.diff(levels) != 0]
-    names = np.array(list(map(bare_name, probes.chromosomes)))[
-        probes.chromosome_of(np.arange(len(probes)))
-    ]
-    places = (probes.start[changes - 1] + probes.start[changes]) / 2
-    for name, start, end, least, most in zip(
-        *(labels[k] for k in ("chromosome", "start", "end", "least", "most")), strict=True
-    ):
+    counts = changes_in(labels, probes, starts, levels)
+    wrong = (counts < labels["least"]) | (counts > labels["most"])
+    bare = np.array(list(map(bare_name, probes.chromosomes)))
+    names = bare.repeat(np.diff(probes.offsets))
+    regions = zip(labels["chromosome"], labels["start"], labels["end"], wrong.tolist(), strict=True)
+    for name, start, end, is_wrong in regions:
         inside = np.flatnonzero((names == name) & (start <= probes.start) & (probes.start <= end))
-        count = (
-            (names[changes] == name)
-            & (names[changes - 1] == name)
-            & (start <= places)
-            & (places <= end)
-        ).sum()
-        found += [(inside[0], inside[-1] + 1, not least <= count <= most)] if len(inside) else []
+        if len(inside):
+            found.append((inside[0], inside[-1] + 1, is_wrong))
     return found
 
 
