@@ -273,3 +273,9 @@ def test_values_that_are_never_negative_get_a_notice(caplog):
     depths = np.random.default_rng(0).uniform(0.2, 0.4, 600)
     cnseg.read(pd.DataFrame({"chromosome": "1", "position": np.arange(1, 601), "a": depths}))
     assert "no value of 'a' is negative" in caplog.text
+
+
+def test_true_levels_without_a_loss_get_no_notice(caplog):
+    levels = np.repeat([0, 0.58, 0], 200)
+    cnseg.read(pd.DataFrame({"chromosome": "1", "position": np.arange(1, 601), "a": levels}))
+    assert not caplog.text
