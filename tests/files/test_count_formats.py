@@ -269,10 +269,12 @@ def test_ratios_left_out_beside_a_logr_column_are_named(tmp_path, caplog):
     assert "not read as samples: 'b'" in caplog.text
 
 
-def test_values_that_are_never_negative_get_a_notice(caplog):
+def test_values_that_are_never_negative_are_refused():
     depths = np.random.default_rng(0).uniform(0.2, 0.4, 600)
-    cnseg.read(pd.DataFrame({"chromosome": "1", "position": np.arange(1, 601), "a": depths}))
-    assert "no value of 'a' is negative" in caplog.text
+    frame = pd.DataFrame({"chromosome": "1", "position": np.arange(1, 601), "a": depths})
+    with pytest.raises(cnseg.CnsegError, match="no value of 'a' is negative"):
+        cnseg.read(frame)
+    assert cnseg.read(frame, scale="log2")[0].values == pytest.approx(depths)
 
 
 def test_true_levels_without_a_loss_get_no_notice(caplog):

@@ -55,6 +55,28 @@ def test_few_normals(lab, count):
     assert called(result) == [("2", "loss")]
 
 
+@pytest.mark.parametrize("count", [0, 1])
+@pytest.mark.parametrize("planted", [-1, 0.58])
+def test_the_variant_of_one_of_few_normals_is_not_reversed(lab, count, planted):
+    lab.waves *= 0.2
+    lab.level *= 0.5
+    carrier = {"carrier": lab.counts((lab.span("3", 100, 140), planted))}
+    normals = lab.normals(count, **carrier)
+    tumour = lab.cohort(t=lab.counts((lab.span("5", 100, 140), -planted)))
+    assert [name for name, _ in called(cnseg.segment(tumour, normals=normals))] == ["5"]
+
+
+def test_a_tumour_among_two_normals_leaves_no_trace(lab):
+    lab.waves *= 0.2
+    stray = lab.counts((lab.span("1"), -0.5), (lab.span("2", 100), 0.4), (lab.span("4"), -0.5))
+    tumour = lab.cohort(t=lab.counts((lab.span("4", 0, 150), -0.5)))
+    assert called(cnseg.segment(tumour, normals=lab.normals(1, stray=stray))) == [("4", "loss")]
+
+
+def test_a_path_after_the_normals_is_not_taken_for_a_sample(cli):
+    assert "'b' could be a normal or a sample" in cli("segment", "t", "--normals", "a", "b")[2]
+
+
 @pytest.mark.parametrize("count", [3, 11])
 @pytest.mark.parametrize("bins", [8, 60])
 def test_a_normals_variant_neither_shows_nor_hides_a_change(lab, count, bins):

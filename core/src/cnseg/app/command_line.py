@@ -87,8 +87,16 @@ def _complain(message: str) -> int:
 
 
 class _Notices(logging.Handler):
+    """Prints each notice once, however many samples give rise to it."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._said: set[str] = set()
+
     def emit(self, record: logging.LogRecord) -> None:
-        print(f"cnseg: {printable(self.format(record))}", file=sys.stderr)
+        if (text := self.format(record)) not in self._said:
+            self._said.add(text)
+            print(f"cnseg: {printable(text)}", file=sys.stderr)
 
 
 def _threads_end() -> bool:

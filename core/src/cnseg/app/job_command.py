@@ -1,6 +1,7 @@
 """A command made from a job's fields, so that no option is stated twice."""
 
 import inspect
+from itertools import takewhile
 from pathlib import Path
 from typing import Any, Literal, get_args, get_origin
 
@@ -10,6 +11,7 @@ from pydantic.fields import FieldInfo
 
 from cnseg.app.terminal import Terminal
 from cnseg.engine.job import Job, Positional
+from cnseg.model.errors import CnsegError
 from cnseg.model.settings import spell, types_within, validated
 
 _SHORT_FLAGS = {"output": ["-o"], "jobs": ["-j"]}
@@ -22,6 +24,10 @@ class JobCommand(click.Command):
         fields = sorted(job.model_fields.items(), key=lambda item: item[0] not in _LISTED_FIRST)
         parameters = [_parameter(name, field) for name, field in fields]
         super().__init__(job.command, params=parameters, help=job.__doc__)
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        _refuse_stray_normals(args)
+        return super().parse_args(ctx, args)
 
     def invoke(self, ctx: click.Context) -> None:
         given = {
@@ -41,6 +47,19 @@ class JobCommand(click.Command):
             else:
                 self.help += f"\n\n{parameter.metavar}: {descriptions[name]}"
         super().format_help(ctx, formatter)
+
+
+def _refuse_stray_normals(args: list[str]) -> None:
+    """After `--normals a`, a further path may be a normal, as from a shell's *, or a sample."""
+    for at, word in enumerate(args):
+        first = at + 1 if word == "--normals" else at if word.startswith("--normals=") else None
+        following = [] if first is None else args[first + 1 : first + 3]
+        stray = list(takewhile(lambda own: not own.startswith("-"), following))
+        if len(stray) > 1 or (stray and not args[0].startswith("-")):
+            raise CnsegError(
+                f"'{stray[0]}' could be a normal or a sample. Put the samples before --normals, "
+                "and give it a folder, or repeat it for each file"
+            )
 
 
 def _default(field: FieldInfo) -> str:

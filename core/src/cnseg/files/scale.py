@@ -8,7 +8,7 @@ from functools import cache
 import numpy as np
 
 from cnseg.model.arrays import Floats, median
-from cnseg.model.errors import CnsegError, listed
+from cnseg.model.errors import CnsegError
 from cnseg.model.samples import COUNTED_READS
 from cnseg.tables.probe_table import ProbeTable, ReadOptions, Scale
 
@@ -82,6 +82,11 @@ def in_log2(
                 "ratios. Say what they are: --scale ratio (1 is normal), copies (2 is), counts, "
                 "depth, log2-counts or log2"
             )
+        if scale is None and _is_low_depth(values):
+            raise error(
+                f"no value of '{name}' is negative, so they seem to be no log ratios. Say what "
+                "they are: --scale depth, ratio or log2"
+            )
         if scale in _NORMAL and ((values < 0) & (values != NO_RATIO)).mean() > _MOST_BELOW_ZERO:
             raise error(f"many values of '{name}' are negative, so their scale is not '{scale}'")
         values = _converted(values, scale)
@@ -97,18 +102,14 @@ def in_log2(
                     "write a missing value as NA"
                 )
         converted[name] = -values if options.flip else values
-    if scale is None and (doubted := [n for n, v in table.values.items() if _is_never_negative(v)]):
-        names = listed(doubted, 3)
-        notice = f"no value of {names} is negative; if they are no log2 ratios, give --scale"
-        logger.warning("%s", error(notice))
     return replace(table, values=converted, scale="log2")
 
 
-def _is_never_negative(values: Floats) -> bool:
-    """As low depths are. So are true levels without a loss, but most of those are zero."""
-    if len(values) < _MANY or not 0 <= np.fmin.reduce(values) < np.fmax.reduce(values):
+def _is_low_depth(values: Floats) -> bool:
+    """Noisy, yet never negative. True levels without a loss are not either, but come in runs."""
+    if len(values) < _MANY or not np.fmin.reduce(values) >= 0:
         return False
-    return bool(np.mean(values > 0) > np.mean(values == 0))
+    return bool(np.mean(np.abs(np.diff(values)) > 0) > _MOSTLY)
 
 
 def _grouped_in_thousands(values: Floats, scale: Scale | None) -> float | None:

@@ -52,7 +52,7 @@ class SideTracks:
         self._files = {
             name: (path, _read_track(path, name, options)) for name, path in files.items() if path
         }
-        self._files |= {str(path): (path, _read_regions(path)) for path in options.exclude}
+        self._files |= {str(path): (path, _read_regions(path, options)) for path in options.exclude}
         self._last: tuple[Probes, dict[str, Floats]] | None = None
 
     def added_to(self, sample: Sample) -> Sample:
@@ -94,9 +94,9 @@ def _on(probes: Probes, name: str, path: Path, known: Mapping[str, _Intervals]) 
     return read_only(means)
 
 
-def _read_regions(path: Path) -> dict[str, _Intervals]:
+def _read_regions(path: Path, options: ReadOptions) -> dict[str, _Intervals]:
     roles = {"chromosome": CHROMOSOME, "start": START, "end": END}
-    table = read_table(path, roles, headerless=tuple(roles))
+    table = read_table(path, roles, headerless=tuple(roles), encoding=options.encoding)
     start, end = table.integers("start") + 1, table.integers("end")
     for row in np.flatnonzero(end < start - 1):
         raise table.error(int(row), "the region ends before it starts")

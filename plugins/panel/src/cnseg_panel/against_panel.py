@@ -1,7 +1,5 @@
 """One sample against a panel of normals."""
 
-from itertools import pairwise
-
 import numpy as np
 
 from cnseg.plugin import (
@@ -17,6 +15,7 @@ from cnseg.plugin import (
     median,
 )
 from cnseg_panel.counts import as_ratios
+from cnseg_panel.few_normals import SAME_HEIGHT, settle_doubts, steps_at
 from cnseg_panel.noise import LEAST_SD, counting_noise, variances
 from cnseg_panel.normals import SHARED_BINS, VERSION, centre, kinds_of
 from cnseg_panel.odd_normals import VARIANT_HEIGHT, variants_in
@@ -24,7 +23,6 @@ from cnseg_panel.patterns import Patterns
 from cnseg_panel.pieces import pieces
 from cnseg_panel.sexes import bins_of
 
-FLANK, SAME_HEIGHT = 50, 0.25
 ABSENT = -2.0
 """A matched normal that lies this low has no copy there, so nothing can be measured."""
 
@@ -96,6 +94,8 @@ def _corrected(given: Floats, learned: Learned, kinds: list[Mask]) -> tuple[Floa
     voting = weights * ~bins_of(learned.probes, "Y")
     allowed = patterns.mixtures_without(given)
     values = patterns.removed_from(values, voting, kinds, learned.probes.offsets, allowed)
+    if "doubt" in learned.per_probe:
+        settle_doubts(values, learned.per_probe, autosomes)
     # Ratios keep their own zero, which a stated centre may rely on.
     return values - _middle(values, autosomes) + (
         0 if learned.overall["counted"] else before
@@ -120,13 +120,7 @@ def _take_out(values: Floats, germline: Floats) -> None:
 
     It may be less than that: the patterns can hold a part of the variant, and have taken it away.
     """
-    bounds = np.flatnonzero(np.diff(germline, prepend=0, append=0))
-    for first, stop in pairwise(bounds.tolist()):
-        if height := germline[first]:
-            around = np.arange(max(first - FLANK, 0), min(stop + FLANK, len(values)))
-            parts = values[first:stop], values[around[germline[around] == 0]]
-            inside, outside = (own[np.isfinite(own)] for own in parts)
-            step = inside.mean() - median(outside) if len(inside) and len(outside) else height
-            if abs(step - height) > SAME_HEIGHT:
-                step = np.clip(step, min(height, 0), max(height, 0))
-            values[first:stop] -= step if germline[first] > ABSENT else np.nan
+    for own, height, step in steps_at(values, germline):
+        if abs(step - height) > SAME_HEIGHT:
+            step = np.clip(step, min(height, 0), max(height, 0))
+        values[own] -= step if height > ABSENT else np.nan

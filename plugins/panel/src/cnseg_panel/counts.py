@@ -1,7 +1,6 @@
 """Ratios from one sample's read counts, where there are no normals to compare them with."""
 
 import logging
-from functools import cache
 
 import numpy as np
 
@@ -11,6 +10,7 @@ from cnseg.plugin import (
     Floats,
     Indices,
     Mask,
+    Probes,
     Profile,
     covariate_bias,
     median,
@@ -31,13 +31,15 @@ logger = logging.getLogger("cnseg.panel")
 
 
 def ratios_of(profile: Profile, min_mappability: float, targeted: bool) -> Profile:
-    if not targeted and _is_captured(profile):
+    if not targeted and is_captured(profile.probes):
         raise CnsegError(
             "its values are the coverage of captured targets, which differs more between targets "
             "than between copy numbers. Give normals from the same assay with --normals"
         )
     if "gc" not in profile.tracks:
-        _tell_of_missing_gc()
+        logger.warning(
+            "these counts come with no GC content, so its bias stays; give --gc or --normals"
+        )
     usable = _measurable(profile, min_mappability)
     if not usable.any():
         raise CnsegError("none of its bins has reads and can be measured")
@@ -70,12 +72,11 @@ def narrow_bins(start: Indices, end: Indices) -> Mask:
     return end - start < NARROW
 
 
-def _is_captured(profile: Profile) -> bool:
-    probes = profile.probes
+def is_captured(probes: Probes) -> bool:
     narrow = np.flatnonzero(
         narrow_bins(probes.start, probes.end)[1:] & (probes.end > probes.start)[1:]
     )
-    if len(narrow) < min(FEWEST_BINS, len(profile) / 2):
+    if len(narrow) < min(FEWEST_BINS, len(probes) / 2):
         return False
     # Long targets are cut into bins too, so what tells is how many bins follow a gap or a wide bin.
     follows_like = narrow_bins(probes.start[narrow], probes.end[narrow])
@@ -94,10 +95,3 @@ def _measurable(profile: Profile, min_mappability: float) -> Mask:
     # Nothing says that an empty bin could have had reads. Those beside a gap lie partly in it.
     gap = np.convolve(empty, np.ones(3))[1:-1] >= 2
     return usable & ~empty & ~(np.convolve(gap & empty, np.ones(3))[1:-1] > 0)
-
-
-@cache
-def _tell_of_missing_gc() -> None:
-    logger.warning(
-        "these counts come with no GC content, so its bias stays; give --gc or --normals"
-    )

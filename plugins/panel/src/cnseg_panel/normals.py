@@ -19,13 +19,13 @@ from cnseg.plugin import (
     median,
     side_by_side,
 )
-from cnseg_panel.counts import FEWEST_BINS, narrow_bins
+from cnseg_panel.counts import FEWEST_BINS, is_captured, narrow_bins
+from cnseg_panel.few_normals import doubts_about_one, doubts_about_two
 from cnseg_panel.noise import spread
 from cnseg_panel.odd_normals import (
     VARIANT_HEIGHT,
     Variants,
     peculiarities,
-    tell_if_they_differ,
     variants_in,
 )
 from cnseg_panel.patterns import Matrix, blocks, leading, signature_of
@@ -42,6 +42,7 @@ WIDEST_SPREAD, SPREAD_PRIOR = 3.0, 4.0
 PRIVATE_CLIP, CLIP = 4.0, 6.0
 """In SDs: the most that a normal's own variant adds to a spread, and any value to a pattern."""
 EXTRA_COPY = 0.3
+FEW_NORMALS = 3
 STRONG_PATTERNS = 4
 SMOOTHED_PATTERNS, WINDOWS = 5, (5, 25)
 """A pattern holds its normals' own noise, so its waves are offered again with that averaged out."""
@@ -77,8 +78,11 @@ def _learn(profiles: Iterable[Profile], components: int) -> Learned:
     both_sexes = align_sexes(values, probes)
     level = _take_out_level(values)
     usable = _covered(level, values, probes, counted)
+    doubts = {}
     if len(values) == 2:
-        tell_if_they_differ(values, usable & autosomes, probes.offsets)
+        doubts = doubts_about_two(values, usable & autosomes, probes.offsets)
+    elif len(values) == 1 and counted and (len(kinds) > 1 or not is_captured(probes)):
+        doubts = doubts_about_one(level, kinds[-1] & usable & autosomes, probes.offsets)
     noise = np.array([[_noise(row, kind & usable & autosomes) for kind in kinds] for row in values])
     has_y: Any = np.isfinite(values[:, bins_of(probes, "Y")]).any(axis=1)
     _standardise(values, noise, kinds, probes)
@@ -90,7 +94,7 @@ def _learn(profiles: Iterable[Profile], components: int) -> Learned:
         values[place] = values[row]
     values, variants = values[: len(kept)], [variants[row] for row in kept]
     _level_without_carriers(level, values, noise[kept], np.argmax(kinds, axis=0), variants)
-    if not counted and len(values) <= 2:  # a lone normal's variants lie in the level itself
+    if not counted and len(values) == 1:  # a lone normal's variants lie in the level itself
         found = variants_in(level, (usable & autosomes).astype(np.float64), probes.offsets)
         level -= found * (np.abs(found) > VARIANT_HEIGHT) * autosomes
 
@@ -105,6 +109,11 @@ def _learn(profiles: Iterable[Profile], components: int) -> Learned:
         row[bins] -= heights.clip(-PRIVATE_CLIP, PRIVATE_CLIP)
     fill_in_y(values, probes, has_y[kept])
     patterns = _patterns(values, spreads, [kind & usable for kind in kinds], autosomes, components)
+    if counted and len(values) <= FEW_NORMALS:
+        bias = level - doubts.get("doubt", 0) * (len(values) == 1)
+        patterns += _level_as_patterns(
+            bias, [kind & usable & autosomes for kind in kinds], len(kept)
+        )
     if len(kinds) > 1:  # the two kinds' medians differ where targets lie in altered DNA
         patterns.append((np.where(kinds[0], 10.0, 0)[None], np.zeros((1, len(kept)))))
     if not counted:  # an array has only some of the level, which holds the normals' noise too
@@ -114,7 +123,7 @@ def _learn(profiles: Iterable[Profile], components: int) -> Learned:
                 np.zeros((1, len(kept))),
             )
         )
-    per_probe = {"level": np.where(usable, level, np.nan), "spread": spreads}
+    per_probe = {"level": np.where(usable, level, np.nan), "spread": spreads, **doubts}
     per_probe["patterns"] = np.concatenate([own for own, _ in patterns])
     one_sex = sex_by_depth(per_probe["level"], probes) if counted else ""
     overall = {
@@ -219,13 +228,23 @@ def _patterns(
     for kind in kinds:
         loadings = leading(values, (kind & autosomes) / spreads**2, min(most, len(values) - 1))
         groups.append(((loadings.astype(np.float32) @ values) * kind.astype(np.float64), loadings))
-    # The wide bins cover the genome evenly, so their waves serve the targets too.
-    (widest, loadings), places = groups[-1], np.flatnonzero(kinds[-1])
-    for window in WINDOWS if len(places) > 10 * max(WINDOWS) and len(widest) else ():
-        means = (
-            np.convolve(own[places], np.ones(window) / window, "same")
-            for own in widest[:SMOOTHED_PATTERNS]
-        )
-        waves = np.array([np.interp(np.arange(len(spreads)), places, own) for own in means])
-        groups += [(waves * kind, loadings[:SMOOTHED_PATTERNS]) for kind in kinds]
-    return groups
+    widest, loadings = groups[-1]
+    strongest = widest[:SMOOTHED_PATTERNS]
+    return groups + [(own, loadings[:SMOOTHED_PATTERNS]) for own in _waves_of(strongest, kinds)]
+
+
+def _waves_of(patterns: Floats, kinds: list[Mask]) -> Iterator[Floats]:
+    """The wide bins cover the genome evenly, so their waves serve the targets too."""
+    places = np.flatnonzero(kinds[-1])
+    for window in WINDOWS if len(places) > 10 * max(WINDOWS) and len(patterns) else ():
+        means = (np.convolve(own[places], np.ones(window) / window, "same") for own in patterns)
+        waves = np.array([np.interp(np.arange(len(kinds[-1])), places, own) for own in means])
+        yield from (waves * kind for kind in kinds)
+
+
+def _level_as_patterns(level: Floats, kinds: list[Mask], count: int) -> list[tuple[Floats, Floats]]:
+    """Few normals show little of how biases vary, but a sample may have more or less of theirs."""
+    used = np.any(kinds, axis=0)
+    scaled = np.where(used, level, 0)[None] / spread(level[used])
+    own = [*(scaled * kind for kind in kinds), *_waves_of(scaled, kinds)]
+    return [(pattern, np.zeros((1, count))) for pattern in own]

@@ -1,6 +1,5 @@
 """What is peculiar to one normal: its own variants, or that it is no good normal at all."""
 
-import logging
 from collections.abc import Iterator
 
 import numpy as np
@@ -21,13 +20,10 @@ PRIVATE_SHARE = 0.05
 NOISIEST = 3.0
 ALTERED_HEIGHT, MOST_ALTERED = 0.2, 0.05
 """A normal is left out if it is so many times as noisy as the others, or this much is altered."""
-MOST_DIFFERING = 0.15
 RIDGE = 0.2
 
 Variants = tuple[Indices, Floats]
 """Bins, and their heights in SDs."""
-
-logger = logging.getLogger("cnseg.panel")
 
 
 def variants_in(residuals: NDArray[np.floating], weights: Floats, offsets: Indices) -> Floats:
@@ -54,29 +50,29 @@ def peculiarities(
     values: Matrix, noise: Floats, kinds: list[Mask], probes: Probes
 ) -> tuple[list[Variants], dict[int, str]]:
     """Each normal's own variants; and the normals to leave out, with the reason."""
-    found, altered = [], []
+    found, altered, tallest = [], [], np.zeros(len(probes))
     used, kind_of = np.any(kinds, axis=0), np.argmax(kinds, axis=0)
     for i, left in enumerate(_unexplained(values, kinds)):
         scales = noise[i][kind_of]
         heights = variants_in(left * scales, used / scales**2, probes.offsets)
-        runs = np.cumsum(np.diff(heights, prepend=0) != 0)
-        sizes = np.abs(heights) * used * (np.bincount(runs)[runs] >= SHORTEST_VARIANT)
+        sizes = np.abs(heights) * used * (run_lengths(heights) >= SHORTEST_VARIANT)
         bins = np.flatnonzero(sizes > VARIANT_HEIGHT)
         found.append((bins, heights[bins] / scales[bins]))
+        taller = bins[sizes[bins] > np.abs(tallest[bins])]
+        tallest[taller] = heights[taller]
         altered.append(float(np.mean(sizes[used] > ALTERED_HEIGHT)) if used.any() else 0.0)
+    # A variant is echoed, reversed, in the normals that its carrier helps to explain.
+    sides = [heights * tallest[bins] > 0 for bins, heights in found]
+    found = [(bins[own], heights[own]) for (bins, heights), own in zip(found, sides, strict=True)]
     carriers = np.bincount(np.concatenate([bins for bins, _ in found]), minlength=len(probes))
     rare = carriers <= max(PRIVATE_SHARE * len(values), 1)
     private = [(bins[rare[bins]], heights[rare[bins]]) for bins, heights in found]
     return private, _outliers(noise, altered)
 
 
-def tell_if_they_differ(pair: Matrix, used: Mask, offsets: Indices) -> None:
-    """Two normals have no majority, so neither can be left out."""
-    heights = variants_in(pair[0] - pair[1], used.astype(np.float64), offsets)
-    if (share := np.mean(np.abs(heights) > VARIANT_HEIGHT)) > MOST_DIFFERING:
-        logger.warning(
-            "the two normals differ over %.0f%% of the genome; is one a tumour?", 100 * share
-        )
+def run_lengths(heights: Floats) -> Indices:
+    runs = np.cumsum(np.diff(heights, prepend=0) != 0)
+    return np.bincount(runs)[runs]
 
 
 def _unexplained(values: Matrix, kinds: list[Mask]) -> Iterator[Matrix]:
