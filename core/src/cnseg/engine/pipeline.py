@@ -24,7 +24,7 @@ from cnseg.model.errors import CnsegError, PluginError, listed
 from cnseg.model.facts import StatedFacts
 from cnseg.model.probe_grid import find_probes
 from cnseg.model.quality import QC_HEADER
-from cnseg.model.samples import MATCHED_NORMAL, Profile, Sample
+from cnseg.model.samples import ALLELE_TRACKS, BAF, MATCHED_NORMAL, NORMAL_BAF, Profile, Sample
 from cnseg.model.segment_table import BREAKPOINT_COLUMNS, SEGMENT_HEADER, STORED_ONLY
 from cnseg.model.segments import Fit
 from cnseg.plugin.estimation import Estimator
@@ -38,7 +38,10 @@ DEFAULT_PANEL = "panel"
 """What learns from `--normals`, unless another normaliser is named that does."""
 DEFAULT_SEGMENTER = "joint"
 DEFAULT_MERGER = "cluster"
-DEFAULT_ESTIMATORS = ("centre", "sex", "copies")
+DEFAULT_ALLELES = "alleles"
+"""An estimator that adds breakpoints, and so by default follows the default segmenter alone."""
+DEFAULT_ESTIMATORS = (DEFAULT_ALLELES, "centre", "sex", "allelic", "copies")
+"""As far as they are installed."""
 DEFAULT_CALLER = "baseline"
 
 _PLUS_BEFORE_A_NAME = re.compile(r"\+(?=\s*[A-Za-z])")  # not the one in 1e+5
@@ -77,6 +80,8 @@ class Pipeline:
     """By normaliser's name."""
     matched: Mapping[str, Sample] = field(default_factory=dict)
     """The normals that the facts pair samples with, by the name that those give."""
+    alleles: bool = True
+    """If not, samples lose their allele tracks before any method sees them."""
 
     @classmethod
     def build(
@@ -93,7 +98,12 @@ class Pipeline:
         if merge == "auto":
             merge = None if segmenter.shares_levels else DEFAULT_MERGER
         merger = None if merge is None or merge == "none" else installed().create(Merger, merge)
-        middle = segmenter, merger, estimators_for(estimate), installed().create(Caller, call)
+        middle = (
+            segmenter,
+            merger,
+            estimators_for(estimate, segmenter),
+            installed().create(Caller, call),
+        )
         return cls(normalisers_for(normalise), *middle, **settings)
 
     @cached_property
@@ -129,12 +139,30 @@ class Pipeline:
         facts = self.facts.of(sample.name)
         if normal := self.matched.get(facts.pop("normal", "")):
             at = find_probes(sample.probes, normal.probes)
-            track = np.where(at < 0, np.nan, normal.values[at])
-            sample = replace(sample, tracks={**sample.tracks, MATCHED_NORMAL: track})
+            theirs = {MATCHED_NORMAL: normal.values}
+            if BAF in normal.tracks:
+                theirs[NORMAL_BAF] = normal.tracks[BAF]
+            tracks = {name: np.where(at < 0, np.nan, own[at]) for name, own in theirs.items()}
+            sample = replace(sample, tracks={**tracks, **sample.tracks})
+        if not self.alleles:
+            kept = {k: track for k, track in sample.tracks.items() if k not in ALLELE_TRACKS}
+            sample = replace(sample, tracks=kept)
         profile = to_profile(sample)
+        if ("purity" in facts) != ("ploidy" in facts):
+            self._require_estimate(
+                sample.name, profile, "ploidy" if "purity" in facts else "purity"
+            )
         if (arms := self.arms.split(profile.probes)) is not profile.probes:
             profile = replace(profile, probes=arms)
         return Draft(sample, profile, facts)
+
+    def _require_estimate(self, sample: str, profile: Profile, fact: str) -> None:
+        if not any(fact in own.adds_facts and own.applies_to(profile) for own in self.estimators):
+            given = "purity" if fact == "ploidy" else "ploidy"
+            raise CnsegError(
+                f"sample '{sample}': the {given} is given, but copy numbers need the {fact} too. "
+                "Give that, or --estimate purity"
+            )
 
     def run(
         self, draft: Draft, first: Stage = Stage.NORMALISE, last: Stage = Stage.FILTER
@@ -174,9 +202,7 @@ class Pipeline:
     def _learn(self, place: int, samples: Iterable[Sample]) -> Learned:
         normaliser, names = self.normalisers[place], list[str]()
         before = Pipeline(self.normalisers[:place], learned=self.learned)
-        own = replace(
-            self, normalisers=[normaliser], segmenter=None, estimators=(), caller=None, merger=None
-        )
+        own = replace(self, normalisers=[normaliser], segmenter=None, caller=None, merger=None)
 
         def profiles() -> Iterator[Profile]:
             failure = None
@@ -220,10 +246,7 @@ def declared_by(methods: Iterable[Method]) -> Declared:
 
 def normalisers_for(named: Sequence[str | Normaliser]) -> list[Normaliser]:
     """The defaults, and then those that are named, but for any that must come first."""
-    present = [
-        name for name in DEFAULT_NORMALISERS if (Normaliser.kind, name) in installed().entries
-    ]
-    own, defaults = _with_defaults(Normaliser, named, present)
+    own, defaults = _with_defaults(Normaliser, named, DEFAULT_NORMALISERS)
 
     def place(normaliser: Normaliser) -> int:
         """Counts must be ratios before anything else can treat them."""
@@ -232,9 +255,13 @@ def normalisers_for(named: Sequence[str | Normaliser]) -> list[Normaliser]:
     return sorted(defaults + own, key=place)
 
 
-def estimators_for(named: Sequence[str | Estimator]) -> list[Estimator]:
+def estimators_for(
+    named: Sequence[str | Estimator], segmenter: Segmenter | None = None
+) -> list[Estimator]:
     """Those that are named, and then the defaults."""
-    own, defaults = _with_defaults(Estimator, named, DEFAULT_ESTIMATORS)
+    is_default = segmenter is not None and segmenter.name == DEFAULT_SEGMENTER
+    usual = [name for name in DEFAULT_ESTIMATORS if is_default or name != DEFAULT_ALLELES]
+    own, defaults = _with_defaults(Estimator, named, usual)
     return own + defaults
 
 
@@ -248,7 +275,7 @@ def _with_defaults(
         raise CnsegError(
             f"a {base.kind} can take part only once, but these are named: {listed(names)}"
         )
-    kept = () if "none" in named else defaults
+    kept = [n for n in defaults if "none" not in named and (base.kind, n) in installed().entries]
     return own, [installed().create(base, name) for name in kept if name not in names]
 
 

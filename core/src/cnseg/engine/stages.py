@@ -13,7 +13,7 @@ import numpy as np
 from cnseg.engine.blame import blaming
 from cnseg.engine.call_filter import Filter
 from cnseg.engine.masking import UnusableSampleError, to_profile
-from cnseg.model.arrays import Calls, Mask
+from cnseg.model.arrays import Calls, Columns, Mask
 from cnseg.model.chromosomes import roles
 from cnseg.model.columns import Declared
 from cnseg.model.errors import CnsegError, InvalidResultError, PluginError, listed
@@ -25,9 +25,11 @@ from cnseg.plugin.estimation import Estimate, Estimator
 from cnseg.plugin.normalisation import Learned, Normaliser, checked_learned, checked_profile
 from cnseg.plugin.segmentation import Caller, Context, Merger, Segmenter
 from cnseg.plugin.validation import (
+    Segmentation,
     checked_calls,
     checked_columns,
     checked_facts,
+    checked_grid,
     checked_numbers,
     checked_segments,
 )
@@ -52,6 +54,7 @@ class Draft:
     """The segments whose DNA the sample lacks."""
     estimated: tuple[str, ...] = ()
     """The columns that are the estimators'."""
+    tables: Mapping[str, Columns] = MappingProxyType({})
 
     def __init__(self, sample: Sample, profile: Profile, facts: Mapping[str, Any]) -> None:
         self.name, self.measured = sample.name, len(sample.values)
@@ -60,7 +63,7 @@ class Draft:
     def fit(self, declared: Declared) -> Fit:
         masked = self.measured - len(self.profile)
         found = self.profile, self.segments, self.baseline, self.calls
-        return Fit(self.name, *found, masked, self.facts, declared)
+        return Fit(self.name, *found, masked, self.facts, declared, dict(self.tables))
 
 
 def normalise(draft: Draft, normaliser: Normaliser, learned: Learned) -> None:
@@ -117,13 +120,23 @@ def segment(draft: Draft, segmenter: Segmenter, context: Context) -> None:
             f"sample '{draft.name}' holds read counts, and no normaliser has made ratios of them. "
             "That takes --normals or the normaliser 'counts', from the plugin cnseg-panel"
         )
-    draft.segments = segments_by(segmenter, draft.profile, context)
+    draft.segments, facts = _segmented(segmenter, draft.profile, context)
+    if facts:
+        draft.facts = {**facts, **draft.facts}
 
 
 def segments_by(segmenter: Segmenter, profile: Profile, context: Context) -> Segments:
+    return _segmented(segmenter, profile, context)[0]
+
+
+def _segmented(
+    segmenter: Segmenter, profile: Profile, context: Context
+) -> tuple[Segments, Mapping[str, Any] | None]:
     with blaming(segmenter):
         result = segmenter.segment(profile, context)
-        return checked_segments(result, profile, segmenter.adds_columns)
+        facts = result.facts if isinstance(result, Segmentation) else None
+        segments = checked_segments(result, profile, segmenter.adds_columns)
+        return segments, facts and _sound(checked_facts(facts, segmenter.adds_facts))
 
 
 def merge(draft: Draft, merger: Merger) -> None:
@@ -135,10 +148,21 @@ def merge(draft: Draft, merger: Merger) -> None:
 
 def estimate(draft: Draft, *estimators: Estimator) -> None:
     """Of two who give one thing the first stands, and the user comes before them all."""
-    centre = draft.facts.get("centre", 0.0)
+    acting = [estimator for estimator in estimators if estimator.applies_to(draft.profile)]
+    draft.segments, centre = _refined(draft, acting), draft.facts.get("centre", 0.0)
     stated = np.full(len(draft.segments), centre)
     draft.baseline = Baseline(centre, stated, stated, draft.facts.get("sex", "unknown"))
-    _estimate_in_turn(draft, estimators)
+    _estimate_in_turn(draft, acting)
+
+
+def _refined(draft: Draft, estimators: Sequence[Estimator]) -> Segments:
+    profile, segments = draft.profile, draft.segments
+    for estimator in (own for own in estimators if type(own).recut is not Estimator.recut):
+        with blaming(estimator):
+            if (found := estimator.recut(profile, segments)) is not None:
+                new = checked_segments(found, profile)
+                return segments.recut(profile, new.bounds, new.levels)
+    return segments
 
 
 def _estimate_in_turn(draft: Draft, estimators: Sequence[Estimator]) -> None:
@@ -153,6 +177,17 @@ def _estimate_in_turn(draft: Draft, estimators: Sequence[Estimator]) -> None:
                 _add_facts(draft, checked_facts(found.facts, estimator.adds_facts))
             if found.neutral is not None and draft.neutral_is_flat:
                 _set_neutral(draft, found)
+            if found.fits and not draft.tables:
+                _keep_fits(draft, found.fits, found.landscape)
+        if found.notice:
+            logger.warning("sample '%s': %s", draft.name, found.notice)
+
+
+def _keep_fits(draft: Draft, fits: Mapping[str, Any], landscape: Mapping[str, Any] | None) -> None:
+    tables = {"fits": checked_grid(fits, "purity", "ploidy")}
+    if landscape:
+        tables["landscape"] = checked_grid(landscape, "purity", "ploidy", "score")
+    draft.tables = tables
 
 
 def _add_columns(draft: Draft, estimator: Estimator, shown: Draft) -> Estimate:
@@ -168,7 +203,7 @@ def _add_columns(draft: Draft, estimator: Estimator, shown: Draft) -> Estimate:
     return found
 
 
-def _add_facts(draft: Draft, found: dict[str, Any]) -> None:
+def _sound(found: dict[str, Any]) -> dict[str, Any]:
     if bounded := {key: found[key] for key in found.keys() & _BOUNDED_FACTS}:
         try:
             validated(SampleFacts, bounded)
@@ -176,7 +211,11 @@ def _add_facts(draft: Draft, found: dict[str, Any]) -> None:
             raise InvalidResultError(error) from None
     if found.get("sex") not in _SEXES:
         raise InvalidResultError(f"the sex must be female, male or None, not '{found['sex']}'")
-    draft.facts = facts = {**found, **draft.facts}
+    return found
+
+
+def _add_facts(draft: Draft, found: dict[str, Any]) -> None:
+    draft.facts = facts = {**_sound(found), **draft.facts}
     old, centre = draft.baseline, facts.get("centre", 0.0)
     neutral = np.full(len(old.neutral), centre) if draft.neutral_is_flat else old.neutral
     draft.baseline = Baseline(centre, neutral, old.stated, facts.get("sex", "unknown"))
@@ -215,7 +254,10 @@ def filter_calls(draft: Draft, rule: Filter, *estimators: Estimator) -> None:
     segments = replace(draft.segments, columns=own)
     segments, draft.calls = rule.apply(draft.profile, segments, draft.calls, draft.baseline)
     _recut(draft, segments)
-    for estimator in estimators:
+    acting = [estimator for estimator in estimators if estimator.applies_to(draft.profile)]
+    _recut(draft, _refined(draft, acting))
+    draft.calls = draft.calls[segments.containing(draft.segments.bounds[:-1])]
+    for estimator in acting:
         if not estimator.adds_columns.keys().isdisjoint(draft.estimated):
             with blaming(estimator):
                 _add_columns(draft, estimator, draft)

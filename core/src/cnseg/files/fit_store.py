@@ -13,7 +13,7 @@ import pyarrow as pa
 from cnseg.files.parquet import StoredTable, parquet_writer
 from cnseg.model.arrays import Columns
 from cnseg.model.columns import Column, Declared, stacked
-from cnseg.model.quality import qc_row
+from cnseg.model.quality import fits_table, qc_row
 from cnseg.model.samples import Probes, Profile
 from cnseg.model.segment_table import (
     BREAKPOINT_COLUMNS,
@@ -58,6 +58,7 @@ def stored_form(fit: Fit) -> tuple[dict[str, Any], Columns]:
         "columns": [key for key in rows if key not in SEGMENT_HEADER],
         "smoothed": segments.smoothed is not None,
         "tracks": {},
+        "tables": dict(fit.tables),
     }
     rows |= {"call": fit.calls, "neutral": fit.baseline.neutral, "stated": fit.baseline.stated}
     rows["opens_arm"] = segments.opens_chromosome(fit.profile)
@@ -135,6 +136,10 @@ class StoredFits(Sequence[Fit]):
             rows = rows | gaps | {"call": call_names(rows["call"])}
             yield {key: rows[key] for key in (*SEGMENT_HEADER, *added)}
 
+    def candidate_fits(self) -> Columns:
+        """`fits.tsv`."""
+        return fits_table((e["qc"]["sample"], e.get("tables", {})) for e in self._entries)
+
     def _is_text(self, column: str) -> bool:
         return self.declared.get(column, Column()).kind is str
 
@@ -176,4 +181,5 @@ class StoredFits(Sequence[Fit]):
             qc["masked"],
             entry["facts"],
             self.declared,
+            entry.get("tables", {}),
         )

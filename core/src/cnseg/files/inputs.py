@@ -10,6 +10,8 @@ from typing import TYPE_CHECKING, Any
 
 from cnseg.engine.blame import blamed, blaming
 from cnseg.engine.registry import installed
+from cnseg.files.allele_files import holds_alleles_alone, sort_inputs
+from cnseg.files.allele_tracks import AlleleTracks
 from cnseg.files.run_record import damaged, is_damaged_part, stamp
 from cnseg.files.scale import in_log2
 from cnseg.files.side_tracks import SideTracks
@@ -52,9 +54,11 @@ def read(source: "AnyPath | Iterable[AnyPath] | pd.DataFrame", **options: Any) -
         tables = read_frame(given, _with_tracks(settings))
         converted = (in_log2(table, settings, frame_error) for table in tables)
         tidier, side_tracks = Tidier(settings.average_repeats), SideTracks(settings)
-        return Cohort(
-            [side_tracks.added_to(s) for t in converted for s in tidier.tidy(t, frame_error)]
-        )
+        samples = [side_tracks.added_to(s) for t in converted for s in tidier.tidy(t, frame_error)]
+        alleles = AlleleTracks(*settings.allele_files, settings)
+        samples = [alleles.added_to(sample, len(samples) == 1) for sample in samples]
+        alleles.tell_of_the_rest()
+        return Cohort(samples)
     paths = list(given) if isinstance(given, Iterable) else []
     if not paths or not all(isinstance(path, str | os.PathLike) for path in paths):
         raise CnsegError("read() takes a path, a list of paths or a DataFrame")
@@ -69,6 +73,7 @@ def read_samples(
     on_failure: Callable[[Path, CnsegError], None] | None = None,
     file_of: dict[str, Path] | None = None,
     track: Callable[[list[list[Path]]], Iterable[list[Path]]] = iter,
+    are_normals: bool = False,
 ) -> Iterator[Sample]:
     """One file's samples after another's, so that memory does not grow with the number of files.
 
@@ -79,7 +84,12 @@ def read_samples(
     options, tidier = _with_tracks(options), Tidier(options.average_repeats)
     file_of = {} if file_of is None else file_of
     side_tracks = SideTracks(options)
-    for parts in track(_in_wholes(files)):
+    files, beside, beside_normals = sort_inputs(list(files))
+    named, of_normals = options.allele_files
+    if are_normals:
+        named, beside_normals, of_normals = named + of_normals + beside_normals, [], []
+    alleles = AlleleTracks(beside + named, beside_normals + of_normals, options)
+    for parts in track(wholes := _in_wholes(files)):
         path = parts[0]
         try:
             samples = read_whole(parts, chosen, options, tidier)
@@ -93,7 +103,10 @@ def read_samples(
                 places = f"two sheets of {path}" if first == path else f"{first} and {path}"
                 raise CnsegError(f"two samples are named '{sample.name}', in {places}")
             file_of[sample.name] = path
-        yield from map(side_tracks.added_to, samples)
+        alone = len(wholes) == len(samples) == 1 and not are_normals
+        yield from (alleles.added_to(side_tracks.added_to(sample), alone) for sample in samples)
+    if not are_normals:
+        alleles.tell_of_the_rest()
 
 
 def _with_tracks(options: ReadOptions) -> ReadOptions:
@@ -135,6 +148,8 @@ def _tables_in(
         raise damaged(path)
     found, notes = [], []
     for source in sources(path, options.encoding):
+        if not chosen and holds_alleles_alone(source):
+            raise source.error("it holds alleles and no ratios; give it with --baf, beside those")
         reader = chosen or _reader_for(source)
         try:
             with blaming(reader):

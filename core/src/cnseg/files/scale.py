@@ -85,7 +85,7 @@ def in_log2(
         if scale is None and _is_low_depth(values):
             raise error(
                 f"no value of '{name}' is negative, so they seem to be no log ratios. Say what "
-                "they are: --scale depth, ratio or log2"
+                "they are: --scale depth, ratio or log2. Allele frequencies go to --baf"
             )
         if scale in _NORMAL and ((values < 0) & (values != NO_RATIO)).mean() > _MOST_BELOW_ZERO:
             raise error(f"many values of '{name}' are negative, so their scale is not '{scale}'")

@@ -19,6 +19,7 @@ from cnseg.tables.text import read_table
 from cnseg.tables.writing import write_table
 
 SEGMENT_TABLE, SEG_FILE, QC_TABLE = "segments.tsv", "segments.seg", "qc.tsv"
+FITS_TABLE = "fits.tsv"
 SEGMENT_FILES = (SEGMENT_TABLE, SEG_FILE, QC_TABLE, PROBES, SEGMENTS, SAMPLES)
 _SAVED_DIGITS = 1e-4
 """What a spreadsheet may round off."""
@@ -37,6 +38,8 @@ def write_fits(folder: Path, fits: Iterable[Fit], declared: Declared) -> None:
     write_table(folder / SEGMENT_TABLE, (as_declared(t, kinds) for t in stored.segment_tables()))
     write_table(folder / SEG_FILE, map(seg_columns, stored.segment_tables()))
     write_table(folder / QC_TABLE, qc_columns(stored.qc))
+    if candidates := stored.candidate_fits():
+        write_table(folder / FITS_TABLE, candidates)
 
 
 def open_fits(folder: Path, record: Mapping[str, Any], changed: Collection[str]) -> StoredFits:
@@ -47,7 +50,7 @@ def open_fits(folder: Path, record: Mapping[str, Any], changed: Collection[str])
     fits = migrated(folder) if is_old else StoredFits.open(folder)
     if (is_old or SEGMENT_TABLE in changed) and (folder / SEGMENT_TABLE).is_file():
         _refuse_if_edited(folder / SEGMENT_TABLE, fits)
-    for name in (SEG_FILE, QC_TABLE):
+    for name in (SEG_FILE, QC_TABLE, FITS_TABLE):
         if name in changed and (folder / name).is_file():
             logger.warning("%s has changed since it was written; that is not used", folder / name)
     return fits

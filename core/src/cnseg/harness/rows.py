@@ -104,11 +104,8 @@ def contenders(given: Mapping[str, Sequence[Any]], filtered: bool, tune: bool) -
 def _after(given: Mapping[str, Sequence[Any]], filtered: bool, tune: bool) -> list[Contender]:
     segmenters, merges, callers = (expanded(key, given[key]) for key in ("method", "merge", "call"))
     around = {key: expanded(key, given[key]) for key in ("normalise", "estimate")}
-    common = replace(
-        UNSPLIT,
-        normalisers=normalisers_for(around["normalise"]),
-        estimators=estimators_for(around["estimate"]),
-    )
+    common = replace(UNSPLIT, normalisers=normalisers_for(around["normalise"]))
+    estimators = {own.name: estimators_for(around["estimate"], own) for own in segmenters}
     others = "".join(f" --{key} {label}" for key, own in around.items() for label in _named(own))
     entrants = [
         (label, [s], False) for s, label in zip(segmenters, labels(segmenters), strict=True)
@@ -134,6 +131,7 @@ def _after(given: Mapping[str, Sequence[Any]], filtered: bool, tune: bool) -> li
         stages = Stages(first, second, third, bool(last), others, usual, tuned)
         merger = special[second] if isinstance(merge, str) else merge
         later = replace(common, merger=merger, caller=caller, filter=last)
+        later = replace(later, estimators=estimators[own[0].name])
         parts = {"method": own, "merge": [merger or "none"], "call": [caller], **around}
         recipe = {key: as_written(part) for key, part in parts.items()}
         rows.setdefault(

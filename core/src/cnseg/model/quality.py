@@ -1,11 +1,12 @@
 """The row of `qc.tsv`."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
 
 from cnseg.model.arrays import Columns, Floats, mad
+from cnseg.model.columns import stacked
 from cnseg.model.samples import spread_of_ties
 from cnseg.model.segments import Fit
 
@@ -49,6 +50,17 @@ def qc_columns(rows: Sequence[Mapping[str, Any]]) -> Columns:
     """`qc.tsv`, in which a fact that only some samples have is None for the others."""
     keys = dict.fromkeys(key for row in rows for key in row)
     return {key: [row.get(key) for row in rows] for key in keys}
+
+
+def fits_table(samples: Iterable[tuple[str, Mapping[str, Columns]]]) -> Columns:
+    """`fits.tsv`, from each sample's name and tables. It is empty if none has a fit."""
+    parts = []
+    for name, tables in samples:
+        if fits := tables.get("fits"):
+            count = len(fits["purity"])
+            own = {"sample": np.full(count, name, object), "rank": np.arange(1, count + 1)}
+            parts.append(own | {key: np.array(column) for key, column in fits.items()})
+    return stacked(parts)
 
 
 def dlrs(differences: Floats) -> float:

@@ -24,6 +24,12 @@ COUNTED_READS = "counted_reads"
 MATCHED_NORMAL = "matched_normal"
 """The track that holds the values of the normal that the sample sheet pairs a sample with."""
 
+BAF, ALLELE_DEPTH, ALLELE_DIFFERENCE = "baf", "allele_depth", "allele_difference"
+"""Tracks: the B allele's frequency, the reads behind it, and Affymetrix's stand-in for it."""
+NORMAL_BAF, GENOTYPE = "normal_baf", "genotype"
+"""Tracks that tell which sites are heterozygous in the person's normal cells."""
+ALLELE_TRACKS = (BAF, ALLELE_DEPTH, ALLELE_DIFFERENCE, NORMAL_BAF, GENOTYPE)
+
 Tracks = Mapping[str, NDArray[Any]]
 """By name, a further entry for each probe: floats with NaN for a gap, or text with ""."""
 

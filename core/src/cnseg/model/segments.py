@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from cnseg.model.arrays import Calls, Floats, Indices, Mask, segment_means
+from cnseg.model.arrays import Calls, Columns, Floats, Indices, Mask, segment_means
 from cnseg.model.columns import Declared
 from cnseg.model.samples import Profile
 
@@ -135,6 +135,8 @@ class Fit:
     """What the user stated about the sample, and what the estimators found."""
     declared: Declared = field(default_factory=dict)
     """What the methods say of the segments' columns and of the facts."""
+    tables: Mapping[str, Columns] = field(default_factory=dict)
+    """`fits` and `landscape`, where an estimator gave them."""
 
     @property
     def copy_number(self) -> Floats | None:

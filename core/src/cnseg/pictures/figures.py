@@ -10,7 +10,8 @@ from matplotlib.patches import Patch
 from cnseg.files.loose_files import loose_files
 from cnseg.model.errors import CnsegError
 from cnseg.model.segments import Call, Fit
-from cnseg.pictures import views
+from cnseg.pictures import allele_views, palette, views
+from cnseg.pictures.allele_data import has_alleles, has_copies
 from cnseg.pictures.overview import Overview, Strip
 from cnseg.pictures.palette import CALL_COLOURS
 from cnseg.pictures.plot_options import PlotOptions, ViewOfFits
@@ -18,6 +19,7 @@ from cnseg.pictures.style import Picture, figure_bytes, new_figure, styled
 
 MOST_PANELS = 24
 _PANEL_HEIGHT = 1.7
+_ALLELE_HEIGHT = 0.95
 _FREQUENCY_HEIGHT = 1.4
 _AXIS_AND_LEGEND = 0.7
 _HEATMAP_HEIGHT = 7.0
@@ -59,13 +61,15 @@ def draw(fits: Sequence[Fit], options: PlotOptions) -> Picture:
         )
     if view == "auto":
         view = "profile" if options.sample or len(fits) == 1 else "cohort"
-    if view in ("profile", "levels"):
+    if view in ("profile", "levels", "fits"):
         if len(fits) > MOST_PANELS:
             raise CnsegError(
                 f"the {view} view has a panel for each sample, and room for {MOST_PANELS} of these "
                 f"{len(fits)}; name some with --sample"
             )
         fits = list(fits)  # they are needed twice
+    if view == "fits":
+        return _landscapes(fits, options)
     overview = Overview.of(map(Strip.of, fits))
     region = overview.axis.find(options.region) if options.region else None
     least_width = max(_LEAST_WIDTH, _LEAST_PIXELS / options.dpi) / options.width
@@ -80,12 +84,42 @@ def draw(fits: Sequence[Fit], options: PlotOptions) -> Picture:
 def _profiles(
     fits: Sequence[Fit], overview: Overview, scope: views.Scope, options: PlotOptions
 ) -> Picture:
-    figure = _figure(options, _PANEL_HEIGHT * len(fits))
-    for row, (axes,) in enumerate(figure.subplots(len(fits), squeeze=False)):
-        views.draw_profile(axes, fits[row], overview, row, scope)
+    panels = [
+        (row, draw_panel, height)
+        for row, fit in enumerate(fits)
+        for draw_panel, height, wanted in (
+            (views.draw_profile, _PANEL_HEIGHT, True),
+            (allele_views.draw_alleles, _ALLELE_HEIGHT, has_alleles(fit)),
+            (allele_views.draw_copies, _ALLELE_HEIGHT, has_copies(fit)),
+        )
+        if wanted
+    ]
+    heights = [height for _, _, height in panels]
+    figure = _figure(options, sum(heights))
+    every = figure.subplots(len(panels), squeeze=False, height_ratios=heights)[:, 0]
+    for axes, (row, draw_panel, _) in zip(every, panels, strict=True):
+        draw_panel(axes, fits[row], overview, row, scope)
         axes.label_outer()
     figure.align_ylabels()
-    _call_legend(figure, list(Call))
+    colours = {"loh": ("LOH", palette.LOH), "major": ("major", palette.MAJOR)}
+    colours["minor"] = "minor", palette.MINOR
+    _call_legend(figure, list(Call), [own for k, own in colours.items() if k in overview.segments])
+    return figure
+
+
+def _landscapes(fits: Sequence[Fit], options: PlotOptions) -> Picture:
+    if not (fits := [fit for fit in fits if "fits" in fit.tables]):
+        raise CnsegError(
+            "no sample here has a fit of purity and ploidy. That takes a tumour, and either "
+            "allele frequencies or --estimate purity"
+        )
+    columns = min(len(fits), 3)
+    rows = -(-len(fits) // columns)
+    figure = _figure(options, (1.3 + (columns == 1) * 0.6) * _PANEL_HEIGHT * rows)
+    for number, fit in enumerate(fits, 1):
+        allele_views.draw_landscape(figure.add_subplot(rows, columns, number), fit)
+    bar = figure.colorbar(allele_views.landscape_colours(), ax=figure.axes, shrink=0.9 / rows)
+    bar.set_label("Log odds against the best fit")
     return figure
 
 
@@ -130,8 +164,11 @@ def _figure(options: PlotOptions, panels_height: float) -> Picture:
     return new_figure(options.height or panels_height + _AXIS_AND_LEGEND, options.width)
 
 
-def _call_legend(figure: Picture, calls: list[Call]) -> None:
+def _call_legend(
+    figure: Picture, calls: list[Call], others: Sequence[tuple[str, str]] = ()
+) -> None:
     handles = [Patch(color=CALL_COLOURS[call], label=call.name.lower()) for call in calls]
+    handles += [Patch(color=colour, label=name) for name, colour in others]
     figure.legend(
-        handles=handles, loc="outside upper right", ncols=5, handlelength=0.8, columnspacing=1.2
+        handles=handles, loc="outside upper right", ncols=8, handlelength=0.8, columnspacing=1.2
     )

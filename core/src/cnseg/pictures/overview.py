@@ -12,7 +12,16 @@ from cnseg.model.segments import Call, Fit
 from cnseg.pictures.genome_axis import GenomeAxis, Region, extents
 
 _ALWAYS = ("start", "end", "probes", "log2", "level")
-DETAILS = ("copy_number", *BREAKPOINT_COLUMNS)
+DETAILS = (
+    "copy_number",
+    "major",
+    "minor",
+    "cell_fraction",
+    "baf",
+    "loh",
+    "roh",
+    *BREAKPOINT_COLUMNS,
+)
 """Columns of `segments.tsv` that only some results have."""
 
 

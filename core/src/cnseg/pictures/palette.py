@@ -13,6 +13,8 @@ PROBE = "#9aa3ad"
 NO_DATA = "#dcdcdc"
 GAIN = "#e08214"
 LOSS = "#4393c3"
+MAJOR, MINOR, LOH = "#d55e00", "#009e73", "#7b3294"
+LANDSCAPE = ("#ffffff", "#c6dbef", "#4292c6", "#08306b")
 
 CALL_COLOURS = {
     Call.DELETION: "#12367a",

@@ -6,7 +6,7 @@ from pydantic import Field, model_validator
 
 from cnseg.model.settings import OneOrMore, Settings
 
-ViewOfFits = Literal["auto", "profile", "levels", "cohort", "frequency", "heatmap"]
+ViewOfFits = Literal["auto", "profile", "levels", "fits", "cohort", "frequency", "heatmap"]
 ViewOfScores = Literal[
     "leaderboard",
     "time",
@@ -26,7 +26,7 @@ ViewOfScores = Literal[
 class PlotOptions(Settings):
     view: Literal[ViewOfFits, ViewOfScores] = "auto"
     """cohort is frequency over heatmap. auto is profile for one or named samples, else cohort.
-    Those from leaderboard on are for a benchmark."""
+    fits is purity against ploidy. Those from leaderboard on are for a benchmark."""
     suite: Annotated[list[str], OneOrMore] = Field(default_factory=list)
     """Of a benchmark, a suite to draw; repeat for several. By default all, or the first."""
     method: Annotated[list[str], OneOrMore] = Field(default_factory=list)
@@ -46,6 +46,6 @@ class PlotOptions(Settings):
 
     @model_validator(mode="after")
     def _levels_are_genome_wide(self) -> Self:
-        if self.view == "levels" and self.region:
-            raise ValueError("the levels view sorts the whole genome, so it takes no region")
+        if self.view in ("levels", "fits") and self.region:
+            raise ValueError(f"the {self.view} view is of the whole genome, so it takes no region")
         return self

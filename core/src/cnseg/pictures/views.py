@@ -75,8 +75,7 @@ def draw_profile(axes: Axes, fit: Fit, overview: Overview, row: int, scope: Scop
     low, high = _scale(axes, fit, scope)
     _draw_probes(axes, fit, scope, (low, high))
 
-    order = _in_sight(overview, scope)
-    order = order[table["sample"][order] == row]
+    order = segments_in_sight(overview, row, scope)
     left, right = table["left"][order], table["right"][order]
     axes.hlines(table["neutral"][order].clip(low, high), left, right, palette.MUTED, lw=0.4)
     levels = table["level"][order].clip(low, high)
@@ -101,12 +100,12 @@ def _draw_probes(axes: Axes, fit: Fit, scope: Scope, limits: tuple[float, float]
     shown = shown[scope.visible(places[shown], places[shown] + 1)]  # long probes may be out of turn
     owner = fit.segments.containing(shown)
     focal = (fit.calls[owner] != Call.NEUTRAL) & (fit.segments.sizes[owner] <= FOCAL_PROBES)
-    usual = _dot_size(len(shown))
+    usual = dot_size(len(shown))
     for group, size in ((~focal, usual), (focal, max(usual, _FOCAL_DOT))):
         for call in sorted(Call, key=abs):
-            dots = shown[group & (fit.calls[owner] == call)]
+            own = shown[group & (fit.calls[owner] == call)]
             colour = palette.CALL_COLOURS[call]
-            _dots(axes, places[dots] + 0.5, fit.profile.values[dots], limits, colour, size)
+            dots(axes, places[own] + 0.5, fit.profile.values[own], limits, colour, size)
 
 
 def draw_levels(axes: Axes, fit: Fit, scope: Scope) -> None:
@@ -118,8 +117,8 @@ def draw_levels(axes: Axes, fit: Fit, scope: Scope) -> None:
     moves = edges[:-1][order.argsort()] - segments.bounds[:-1]
     shown = shown_probes(fit, PLOT_PROBES)
     ranks = shown + moves[segments.containing(shown)] + 0.5
-    size = _dot_size(2 * len(shown))
-    _dots(axes, ranks, fit.profile.values[shown], (low, high), palette.PROBE, size)
+    size = dot_size(2 * len(shown))
+    dots(axes, ranks, fit.profile.values[shown], (low, high), palette.PROBE, size)
 
     def line(heights: Floats, **style: Any) -> None:
         axes.stairs(heights[order].clip(low, high), edges, baseline=None, zorder=3, **style)
@@ -205,7 +204,9 @@ def _scale(axes: Axes, fit: Fit, scope: Scope) -> tuple[float, float]:
     ticks = np.array(MaxNLocator(7, steps=_ROUND_STEPS).tick_values(low, high))
     axes.set_yticks(ticks[(ticks >= low - 1e-9) & (ticks <= high + 1e-9)])
     axes.set_ylabel("log₂ ratio")
-    axes.set_title(label(fit.name))
+    facts = fit.facts
+    tumour = ", purity {purity:.2f}, ploidy {ploidy:.2f}" * (facts.keys() >= {"purity", "ploidy"})
+    axes.set_title(label(fit.name) + tumour.format_map(facts))
     return low, high
 
 
@@ -213,7 +214,7 @@ def _colours(calls: Calls) -> Floats:
     return to_rgba_array([palette.CALL_COLOURS[call] for call in Call])[calls - Call.DELETION]
 
 
-def _dots(
+def dots(
     axes: Axes, x: NDArray[Any], y: Floats, limits: tuple[float, float], colour: str, size: float
 ) -> None:
     """Values beyond the limits become arrowheads there."""
@@ -233,8 +234,14 @@ def _dots(
         )
 
 
-def _dot_size(count: int) -> float:
+def dot_size(count: int) -> float:
     return float(np.clip(90 / count**0.5, _SMALLEST_DOT, _LARGEST_DOT))
+
+
+def segments_in_sight(overview: Overview, row: int, scope: Scope) -> Indices:
+    """One sample's, in painting order."""
+    order = _in_sight(overview, scope)
+    return order[overview.segments["sample"][order] == row]
 
 
 def _in_sight(overview: Overview, scope: Scope) -> Indices:

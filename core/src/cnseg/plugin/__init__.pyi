@@ -34,8 +34,14 @@ from .normalisation import Normaliser as Normaliser
 from .programs import ProgramSegmenter as ProgramSegmenter
 from .r_functions import RSegmenter as RSegmenter
 from .reading import Reader as Reader
+from .records import ALLELE_DEPTH as ALLELE_DEPTH
+from .records import ALLELE_DIFFERENCE as ALLELE_DIFFERENCE
+from .records import ALLELE_TRACKS as ALLELE_TRACKS
+from .records import BAF as BAF
 from .records import COUNTED_READS as COUNTED_READS
+from .records import GENOTYPE as GENOTYPE
 from .records import MATCHED_NORMAL as MATCHED_NORMAL
+from .records import NORMAL_BAF as NORMAL_BAF
 from .records import Baseline as Baseline
 from .records import Call as Call
 from .records import Calls as Calls
@@ -55,9 +61,12 @@ from .records import Sample as Sample
 from .records import Segments as Segments
 from .records import Source as Source
 from .records import UserPath as UserPath
+from .records import allele_centre as allele_centre
 from .records import chromosome_roles as chromosome_roles
 from .records import covariate_bias as covariate_bias
 from .records import find_probes as find_probes
+from .records import frequencies_of as frequencies_of
+from .records import genotypes_of as genotypes_of
 from .records import mad as mad
 from .records import median as median
 from .records import noise_sd as noise_sd

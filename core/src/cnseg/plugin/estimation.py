@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike
 from cnseg.model.samples import Profile
 from cnseg.model.segments import Baseline, Segments
 from cnseg.plugin.method import Method
+from cnseg.plugin.validation import Segmentation
 
 
 @dataclass(slots=True)
@@ -26,6 +27,12 @@ class Estimate:
     """With `neutral`: the part of it that follows from the known facts alone."""
     absent: ArrayLike | None = None
     """With `neutral`: whether the sample lacks each segment's DNA, which then gets no call."""
+    fits: Mapping[str, ArrayLike] | None = None
+    """The sample's rows of `fits.tsv`, best first: `purity`, `ploidy`, and any further numbers."""
+    landscape: Mapping[str, ArrayLike] | None = None
+    """With `fits`: a `score` for each `purity` and `ploidy` of a grid, as log odds to the best."""
+    notice: str = ""
+    """Something that the user should hear. The core names the sample."""
 
 
 class Estimator(Method):
@@ -34,6 +41,15 @@ class Estimator(Method):
     kind: ClassVar[str] = "estimator"
     uses_facts: ClassVar[Sequence[str]] = ("centre", "sex")
     """Where only later estimators add one of these, it is shown what they would say."""
+    acts_on: ClassVar[Sequence[str]] = ()
+    """If any tracks are named, it is passed over for a sample that has none of them."""
+
+    def applies_to(self, profile: Profile) -> bool:
+        return not self.acts_on or not profile.tracks.keys().isdisjoint(self.acts_on)
+
+    def recut(self, profile: Profile, segments: Segments) -> Segmentation | None:
+        """Other breakpoints, if its tracks show them. The first that gives any stands."""
+        return None
 
     @abstractmethod
     def estimate(

@@ -4,6 +4,7 @@ from abc import abstractmethod
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import repeat
 from typing import Any, ClassVar, Literal
 
 import numpy as np
@@ -28,9 +29,12 @@ class TrueSegments:
     """The chromosomes' bounds."""
 
     @classmethod
-    def of(cls, truth: Floats, offsets: Indices) -> "TrueSegments":
+    def of(cls, truth: Floats, offsets: Indices, minor: Floats | None = None) -> "TrueSegments":
+        """A change in the `minor` copies opens a run too."""
         opens = np.ones(len(truth) + 1, dtype=bool)
         opens[1:-1] = truth[1:] != truth[:-1]
+        if minor is not None:
+            opens[1:-1] |= np.abs(np.diff(minor)) > 0
         opens[offsets] = True
         bounds = np.flatnonzero(opens)
         return cls(read_only(bounds), read_only(truth[bounds[:-1]]), read_only(offsets))
@@ -71,8 +75,8 @@ class Replicate:
 
     @cached_property
     def true_segments(self) -> list[TrueSegments]:
-        pairs = zip(self.samples, self.truths, strict=True)
-        return [TrueSegments.of(truth, sample.probes.offsets) for sample, truth in pairs]
+        each = zip(self.samples, self.truths, self.columns or repeat({}), strict=False)
+        return [TrueSegments.of(t, s.probes.offsets, own.get("minor")) for s, t, own in each]
 
 
 @dataclass(frozen=True, eq=False)

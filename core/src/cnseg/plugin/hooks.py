@@ -10,7 +10,7 @@ from cnseg.plugin.normalisation import Normaliser
 from cnseg.plugin.reading import Reader
 from cnseg.plugin.segmentation import Caller, Merger, Segmenter
 
-API_VERSION = 3
+API_VERSION = 4
 """It rises when the contract gains something. A plugin states its least as `CNSEG_API_VERSION`."""
 
 PROJECT = "cnseg"

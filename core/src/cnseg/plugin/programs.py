@@ -14,6 +14,7 @@ from cnseg.model.samples import Profile
 from cnseg.model.settings import spell
 from cnseg.plugin import processes
 from cnseg.plugin.segmentation import Context, Segmenter
+from cnseg.plugin.validation import Segmentation
 
 INPUT, OUTPUT, PARAMETERS = "probes.tsv", "breakpoints.txt", "parameters.json"
 
@@ -45,7 +46,7 @@ class ProgramSegmenter(Segmenter):
         printed = processes.output_of(*cls.version_command)
         return {Path(cls.command[0]).name: printed.strip().partition("\n")[0]}
 
-    def segment(self, profile: Profile, context: Context) -> Indices:
+    def segment(self, profile: Profile, context: Context) -> Segmentation | Indices:
         seed = context.stream(profile.values) % 2**31
         with processes.scratch_folder() as folder:
             self.write_input(folder, profile, seed)
@@ -53,9 +54,14 @@ class ProgramSegmenter(Segmenter):
                 processes.run_once(self._filled_in(folder, seed), folder)
             else:
                 processes.ask(self.serving_command(), folder)
-            rows = _rows_in(folder / OUTPUT)
-        cuts = rows - self.counts_from + (self.reports == "last")
-        return np.setdiff1d(cuts, profile.offsets)
+            cuts = _rows_in(folder / OUTPUT) - self.counts_from + (self.reports == "last")
+            return self.read_output(folder, profile, np.setdiff1d(cuts, profile.offsets))
+
+    def read_output(
+        self, folder: Path, profile: Profile, breakpoints: Indices
+    ) -> Segmentation | Indices:
+        """Override it to add what else the program has left in the folder."""
+        return breakpoints
 
     def serving_command(self) -> tuple[str, ...]:
         return tuple(map(str, self.command))

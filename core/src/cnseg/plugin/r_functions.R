@@ -34,7 +34,7 @@ local({
     probes <- read_probes(file.path(folder, "probes.bin"), request$columns)
     set.seed(request$seed)
     if ("probes" %in% names(formals(method))) {
-      rows <- rows_from(list(probes = probes, weights = if (request$weighted) probes$weight), request$parameters)
+      rows <- rows_from(list(probes = probes, folder = folder, weights = if (request$weighted) probes$weight), request$parameters)
     } else {
       chromosomes <- split(seq_len(nrow(probes)), as.integer(probes$chromosome))
       rows <- unlist(lapply(chromosomes[lengths(chromosomes) > 1], function(own) {

@@ -2,6 +2,7 @@
 
 from pydantic import Field
 
+from cnseg.model.alleles import allele_centre, frequencies_of, genotypes_of
 from cnseg.model.arrays import (
     Calls,
     Columns,
@@ -18,7 +19,20 @@ from cnseg.model.columns import Column
 from cnseg.model.covariate_bias import covariate_bias
 from cnseg.model.errors import CnsegError
 from cnseg.model.probe_grid import find_probes, side_by_side
-from cnseg.model.samples import COUNTED_READS, MATCHED_NORMAL, Probes, Profile, Sample, noise_sd
+from cnseg.model.samples import (
+    ALLELE_DEPTH,
+    ALLELE_DIFFERENCE,
+    ALLELE_TRACKS,
+    BAF,
+    COUNTED_READS,
+    GENOTYPE,
+    MATCHED_NORMAL,
+    NORMAL_BAF,
+    Probes,
+    Profile,
+    Sample,
+    noise_sd,
+)
 from cnseg.model.segment_table import segment_columns
 from cnseg.model.segments import Baseline, Call, Fit, Segments
 from cnseg.model.settings import UserPath

@@ -35,6 +35,8 @@ class Segmentation:
     """For each breakpoint, the earliest and latest index at which it may lie."""
     columns: Mapping[str, ArrayLike] | None = None
     """For any of the segmenter's `adds_columns`, an entry for each segment."""
+    facts: Mapping[str, Any] | None = None
+    """Any of the segmenter's `adds_facts`, from one that sees the whole genome."""
 
 
 def join_chromosomes(results: Sequence[Segmentation | ArrayLike], offsets: Indices) -> Segmentation:
@@ -132,6 +134,14 @@ def checked_facts(given: Mapping[str, Any], declared: Declared) -> dict[str, Any
             value = declared[name].kind(checked[name][0])
         facts[name] = value
     return facts
+
+
+def checked_grid(given: Mapping[str, Any], *required: str) -> Columns:
+    """A small table of finite numbers, as lists."""
+    if not given.keys() >= set(required):
+        raise InvalidResultError(f"expected a table with the columns {', '.join(required)}")
+    count = np.size(given[required[0]])
+    return {k: checked_numbers(own, count, f"of '{k}'").tolist() for k, own in given.items()}
 
 
 def checked_tracks(given: Mapping[str, Any], count: int) -> Columns:

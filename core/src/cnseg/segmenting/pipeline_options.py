@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
-from itertools import permutations
 from pathlib import Path
 from typing import Annotated, Any, Self
 
@@ -55,7 +54,9 @@ class PipelineOptions(SampleFacts, RunOptions):
     normals: Annotated[list[UserPath], OneOrMore] = Field([])
     """A folder of normal samples, or a panel that `cnseg panel` saved. Repeat it for each file."""
     estimate: Annotated[list[str], OneOrMore] = Field([])
-    """An estimator whose word comes before that of centre, sex and copies; may be repeated."""
+    """An estimator whose word comes before that of the default ones; may be repeated."""
+    alleles: bool = True
+    """Use allele frequencies where the input has them."""
     filter: bool = False
     """Drop calls that are too narrow or too low, as the 2013 paper does."""
     filter_probes: int = Field(Filter.model_fields["probes"].default, ge=1)
@@ -127,6 +128,7 @@ class PipelineOptions(SampleFacts, RunOptions):
             context=SharingContext(self.seed),
             arms=Arms(read_arm_ends(self.cytobands) if self.cytobands else None, self.gap),
             learned=learned,
+            alleles=self.alleles,
         )
         facts = self._stated_facts(pipeline)
         if has_normals and not pipeline.learns_from("normals") and not facts.normals:
@@ -145,7 +147,9 @@ class PipelineOptions(SampleFacts, RunOptions):
         reading = self if isinstance(self, ReadOptions) else ReadOptions()
 
         def normals() -> Iterable[Sample]:
-            return objects.get("normals") or read_samples(self._sample_files, reading)
+            return objects.get("normals") or read_samples(
+                self._sample_files, reading, are_normals=True
+            )
 
         if wanted := pipeline.facts.normals:
             find = name_finder(wanted)
@@ -166,11 +170,4 @@ class PipelineOptions(SampleFacts, RunOptions):
             if self.sample_sheet
             else {}
         )
-        for name, facts in (rows or {"": for_all}).items():
-            for given, lacking in permutations(("purity", "ploidy")):
-                if given in facts and lacking not in facts and lacking not in estimated:
-                    whose = f"{self.sample_sheet}, sample '{name}': " if name else ""
-                    raise CnsegError(
-                        f"{whose}the {given} is given, but copy numbers need the {lacking} too"
-                    )
         return StatedFacts(for_all, rows)

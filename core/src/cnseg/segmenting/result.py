@@ -20,7 +20,7 @@ from cnseg.files.run_record import RECORD, changed_files, read_record
 from cnseg.model.arrays import Columns
 from cnseg.model.columns import Declared, stacked
 from cnseg.model.errors import CnsegError, suggestion
-from cnseg.model.quality import qc_columns, qc_row
+from cnseg.model.quality import fits_table, qc_columns, qc_row
 from cnseg.model.segment_table import BREAKPOINT_COLUMNS, in_order, segment_columns
 from cnseg.model.segments import Fit
 from cnseg.model.settings import validated
@@ -57,6 +57,14 @@ class Result:
     def qc(self) -> "pd.DataFrame":
         """The table of `qc.tsv`."""
         return self._frame(qc_columns(self.qc_rows))
+
+    @cached_property
+    def candidate_fits(self) -> "pd.DataFrame":
+        """The table of `fits.tsv`."""
+        stored = getattr(self.fits, "candidate_fits", None)
+        return self._frame(
+            stored() if stored else fits_table((f.name, f.tables) for f in self.fits)
+        )
 
     @cached_property
     def names(self) -> list[str]:

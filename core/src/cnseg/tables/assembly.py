@@ -15,6 +15,7 @@ from cnseg.model.chromosomes import plain_name
 from cnseg.model.columns import gap_in
 from cnseg.model.errors import CnsegError
 from cnseg.model.facts import folded
+from cnseg.model.samples import BAF
 from cnseg.tables.column_grid import Grid, Kind, Labels
 from cnseg.tables.column_roles import (
     Layout,
@@ -164,7 +165,8 @@ def _tracks(
         track = columns[i][rows]
         if isinstance(track, Labels):
             track = Labels(["" if is_missing(n) else n for n in track.names], track.codes).text()
-        if not (track == gap_in(track) if track.dtype == object else np.isnan(track)).all():
+        gaps = track == gap_in(track) if track.dtype == object else np.isnan(track)
+        if name == BAF or not gaps.all():  # the user is to hear that no allele could be used
             by_owner.setdefault(owner, {})[name] = track
     return {sample: by_owner[""] | by_owner.get(sample, {}) for sample in samples}
 

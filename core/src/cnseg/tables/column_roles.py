@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise
 
+from cnseg.model.samples import ALLELE_DIFFERENCE, ALLELE_TRACKS, BAF, NORMAL_BAF
 from cnseg.tables.column_grid import Grid
 from cnseg.tables.probe_table import ReadOptions, Scale
 from cnseg.tables.text import CHROMOSOME, END, SAMPLE, START, find_column, is_missing, key, number
@@ -64,8 +65,14 @@ _RESULTS = (
     ),
 )
 """Endings. What another tool found is never a sample, whatever it holds."""
+TRACK_SPELLINGS = {
+    BAF: ("baf", "ballelefreq", "ballelefrequency", "tumorbaf", "tumourbaf"),
+    NORMAL_BAF: ("normalbaf", "germlinebaf", "bafnormal"),
+    ALLELE_DIFFERENCE: ("alleledifference", "allelicdifference"),
+}
 _BIN_FILTERS = ("use", "blacklist", "residual")
 _LOG_R_RATIO = re.compile(r"(.*?)(?:[._ ]?log[._ ]?r[._ ]?ratio|\.logr)", re.IGNORECASE | re.DOTALL)
+_RATIO_ENDING = re.compile(rf"[._ -]({'|'.join(_LOG_RATIOS)})$", re.IGNORECASE)
 _ANNOTATIONS = {
     *PROBE_NAME,
     *("id", "index", "idx", "row", "rownames", "order", "unnamed0", "indexlevel0", "feature"),
@@ -169,6 +176,12 @@ def find_layout(grid: Grid, options: ReadOptions, needs_positions: bool = True) 
         raise grid.error(f"any of {listed} could hold the values; choose with --value-column")
     values = {i: _sample_name(grid, i, alone=len(columns) == 1) for i in columns}
     _refuse_twins(grid, [*values.values()], "sample")
+    for i in [i for i, (track, owner) in tracks.items() if track in ALLELE_TRACKS and not owner]:
+        if len(values) > 1:
+            notice = f"'{header[i]}' is not used, as it names no sample; write SAMPLE.{header[i]}"
+            logger.warning("%s", grid.error(notice))
+        if len(values) > 1 or "medianratio" in keys:  # Control-FREEC's is a result
+            del tracks[i]
     role_names = {header[i] for i in taken}
     _refuse_twins(grid, [name for name in header if name in role_names], "column")
 
@@ -219,19 +232,25 @@ def _track_columns(
     grid: Grid, keys: list[str], free: list[int], wanted: Sequence[str]
 ) -> dict[int, tuple[str, str]]:
     """A column with a track's name belongs to every sample, and `NAME.track` to that one."""
-    found, samples = {}, set[str]()
+    found, samples = {}, dict[str, str]()
     for track, _, column in (spec.partition("=") for spec in reversed(wanted)):
-        ending = key(column or track)
-        for i in [i for i in free if keys[i].endswith(ending)]:
+        endings = (key(column),) if column else TRACK_SPELLINGS.get(track, (key(track),))
+        for i in [i for i in free if keys[i].endswith(endings)]:
             name = grid.header[i]
-            samples = samples or {_LOG_R_RATIO.sub(r"\1", other) for other in grid.header}
-            prefixes = (name[:cut] for cut in range(len(name), 0, -1) if key(name[cut:]) == ending)
-            owner = next(filter(samples.__contains__, prefixes), "")
-            if owner or (keys[i] == ending and track not in _SPELLINGS):
+            samples = samples or _samples_by_prefix(grid.header)
+            prefixes = (name[:cut] for cut in range(len(name), 0, -1) if key(name[cut:]) in endings)
+            owner = next(filter(None, map(samples.get, prefixes)), "")
+            if owner or (keys[i] in endings and track not in _SPELLINGS and i not in found):
                 found[i] = track, owner
         if column and track not in {own for own, _ in found.values()}:
             find_column(grid.header, column, grid.error)  # says what is there instead
     return found
+
+
+def _samples_by_prefix(header: Sequence[str]) -> dict[str, str]:
+    """`S1_BAF` goes with `S1`, with `S1.Log R Ratio`, or with `S1_logR`."""
+    names = [_LOG_R_RATIO.sub(r"\1", name) for name in header]
+    return {_RATIO_ENDING.sub("", name): name for name in names} | {name: name for name in names}
 
 
 def holds_text(grid: Grid, column: int) -> bool:

@@ -14,7 +14,7 @@ from cnseg.tables.source import COMPRESSED, MAX_BYTES, Source
 MAX_WORKBOOK_CELLS = 50_000_000
 _READ_AT_ONCE = 1 << 18
 _ZIP = b"PK\x03\x04"
-_LITTER = ("thumbs.db", "desktop.ini")
+_LITTER = ("thumbs.db", "desktop.ini", ".tbi", ".csi", ".idx")
 
 
 def input_files(paths: Iterable[Path], aside: Iterable[Path | None] = ()) -> list[Path]:
@@ -48,7 +48,7 @@ def _no_such_file(path: Path) -> CnsegError:
 
 
 def _is_data(path: Path) -> bool:
-    hidden = path.name.startswith((".", "~$")) or path.name.lower() in _LITTER
+    hidden = path.name.startswith((".", "~$")) or path.name.lower().endswith(_LITTER)
     return not hidden and not path.is_dir()
 
 

@@ -11,6 +11,7 @@ from pydantic import AfterValidator
 from cnseg.model.arrays import Floats, Indices
 from cnseg.model.samples import Tracks
 from cnseg.model.settings import OneOrMore, Settings, UserPath
+from cnseg.tables.opening import input_files
 
 Scale = Literal["log2", "log10", "ln", "ratio", "copies", "counts", "depth", "log2-counts"]
 Names = Annotated[list[str], OneOrMore]
@@ -64,11 +65,22 @@ class ReadOptions(Settings):
     """Each bin's mappability, in the same forms. It is used for read counts."""
     exclude: Annotated[list[UserPath], OneOrMore] = []  # noqa: RUF012
     """A BED file of regions. Every probe that overlaps one is masked. May be repeated."""
+    baf: Annotated[list[UserPath], OneOrMore] = []  # noqa: RUF012
+    """The samples' alleles, as a VCF, allele counts or a table of frequencies; or a folder."""
+    normal_baf: Annotated[list[UserPath], OneOrMore] = []  # noqa: RUF012
+    """Their matched normals' alleles, in the same forms."""
 
     @property
     def reading_files(self) -> list[Path]:
         """Those that these options name."""
-        return [*filter(None, (self.snp_map, self.gc, self.mappability)), *self.exclude]
+        tracks = [*filter(None, (self.snp_map, self.gc, self.mappability)), *self.exclude]
+        return tracks + [path for own in self.allele_files for path in own]
+
+    @property
+    def allele_files(self) -> tuple[list[Path], list[Path]]:
+        """The samples', and their normals'."""
+        own, theirs = (input_files(own) if own else [] for own in (self.baf, self.normal_baf))
+        return own, theirs
 
 
 @dataclass(frozen=True, eq=False)

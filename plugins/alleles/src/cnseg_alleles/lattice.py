@@ -1,107 +1,150 @@
-"""The posterior over purity and the copies at the baseline, from ratios alone."""
+"""The likelihood of a genome's segments under each purity, compression and copy number.
 
+With purity p, a segment of M major and m minor copies holds D = p(M + m) + 2(1 − p) copies for
+each cell. Its log ratio is γ log2 D plus an offset, and its imbalance is p(M − m)/2D.
+"""
+
+import math
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
-from cnseg.plugin import Floats, Profile, Segments
+from cnseg.plugin import Floats, Indices, inline, kernel
+from cnseg_alleles.prior import MAJOR, MINOR, MOST_COPIES, TOTAL
+from cnseg_alleles.steps import STEP, STEPS
 
-# Fitted by benchmarks/purity.py to ASCAT's copy numbers for 750 tumours of The Cancer Genome Atlas.
-# fmt: off
-KINDS = np.array([
-    # 0      1      2      3      4      5      6      7      8 copies
-    [0.002, 0.233, 0.656, 0.088, 0.018, 0.005, 0.003, 0.002, 0.003],
-    [0.001, 0.085, 0.834, 0.065, 0.013, 0.004, 0.002, 0.002, 0.002],
-    [0.001, 0.032, 0.388, 0.353, 0.160, 0.037, 0.018, 0.008, 0.010],
-    [0.001, 0.011, 0.199, 0.315, 0.335, 0.080, 0.038, 0.014, 0.017],
-    [0.001, 0.002, 0.105, 0.034, 0.783, 0.017, 0.053, 0.005, 0.010],
-    [0.001, 0.004, 0.030, 0.169, 0.302, 0.161, 0.237, 0.039, 0.065],
-])
-# fmt: on
-KIND_SHARES = np.array([0.1, 0.443, 0.1, 0.213, 0.092, 0.051])
-USUAL_PURITY, PURITY_SPREAD, ANY_PURITY = 0.6, 0.2, 0.15
-"""The prior is normal around the first, with a floor for plasma and cell lines."""
-
-PURITIES = np.arange(4, 101) / 100
-BASELINE_COPIES = np.arange(1, 7)
-SHIFTS = (-0.012, 0.0, 0.012)
-"""Of the lattice from the baseline, which is itself measured with an error."""
-SCATTER, SCATTER_PER_LOG2 = 0.02, 0.02
-"""The SD of a segment's mean beyond its standard error: waves, and an uneven response."""
-SUBCLONAL = 0.1
-PIECES = 30.0
-"""A genome is worth this many independent pieces, and no segment is worth more than one."""
-LEAST_ALTERED, LEAST_HEIGHT, LEAST_Z = 0.02, 0.08, 5.0
-"""With less of the genome clearly off the baseline, there is no purity to find."""
-SHORTEST = 0.005
-"""As a share of the genome. Shorter changes may be waves, or inherited."""
-MISLED = 0.06
-"""The share of genomes in which large subclones make a wrong fit look certain."""
-MOST_SEGMENTS = 300
-PURITY_WITHIN, PLOIDY_WITHIN = 0.05, 0.3
+SUBCLONAL = 0.12
+"""The share of segments that lie between whole copy numbers."""
+AMPLIFIED, BELOW_NONE, IMPOSSIBLE = 0.25, 4.0, 1e-6
+"""How fast the density falls beyond the most copies, and below none."""
+PUREST = 0.995
+"""Even a cell line's deletions are not bottomless."""
 
 
-class _Measured(NamedTuple):
+class Measured(NamedTuple):
+    """The segments that a fit rests on."""
+
     heights: Floats
-    """From the baseline."""
+    """From the commonest level."""
     errors: Floats
-    shares: Floats
+    says: Floats
+    """How much each counts, up to 1."""
+    alleles: Floats
+    """The likelihood of each imbalance."""
+
+    def first(self, count: int) -> "Measured":
+        return Measured(*(own[:count] for own in self))
 
 
-def best_fit(
-    profile: Profile, segments: Segments, level: float, purity: float | None, ploidy: float | None
-) -> tuple[float, float, float] | None:
-    """The purity and ploidy that are likeliest to be nearly right, and that probability."""
-    measured = _measured(profile, segments, level)
-    clear = np.abs(measured.heights) > np.maximum(LEAST_HEIGHT, LEAST_Z * measured.errors)
-    if measured.shares @ (clear & (measured.shares > SHORTEST)) < LEAST_ALTERED:
-        return None
-    grid = np.meshgrid(PURITIES if purity is None else [purity], BASELINE_COPIES, SHIFTS)
-    purities, copies, shifts = (axis.ravel() for axis in grid)
-    stroma = 2 * np.maximum(1 - purities, 0.01) / purities  # normal cells' copies for a tumour cell
-    ploidies = (copies + stroma) * (measured.shares @ 2**measured.heights) * 2**-shifts - stroma
-    scores = _log_likelihoods(measured, stroma, copies, shifts)
-    scores += np.log(ANY_PURITY + np.exp(-0.5 * ((purities - USUAL_PURITY) / PURITY_SPREAD) ** 2))
-    if ploidy is not None:
-        scores -= 0.5 * (3 * (ploidies - ploidy) / PLOIDY_WITHIN) ** 2
-    chances = np.exp(scores - scores.max())
-    likely = np.flatnonzero(chances > 1e-4)
-    purities, ploidies, chances = (
-        purities[likely],
-        ploidies[likely],
-        chances[likely] / chances.sum(),
+class Points(NamedTuple):
+    purity: Floats
+    copies: Floats
+    """At the commonest level."""
+    compression: Floats
+    shift: Floats
+    """Of the lattice from that level, which is itself measured with an error."""
+
+    def chosen(self, which: Indices) -> "Points":
+        return Points(*(own[which] for own in self))
+
+    @property
+    def stroma(self) -> Floats:
+        return stroma_of(self.purity)
+
+
+def stroma_of(purity: Floats) -> Floats:
+    """The normal cells' copies for each tumour cell."""
+    return 2 * (1 - np.minimum(purity, PUREST)) / purity
+
+
+def log_likelihoods(measured: Measured, points: Points, kinds: Floats) -> NDArray[np.float32]:
+    """By point and kind of genome. Points of one purity should lie together."""
+    compressions, which = np.unique(points.compression, return_inverse=True)
+    ratios = np.exp2((measured.heights / compressions[:, None]).clip(-20, 20))
+    at_level = (points.copies + points.stroma) * np.exp2(-points.shift / points.compression)
+    # A subclone's imbalance is anything from none to that of one allele alone.
+    up_to = measured.alleles.cumsum(axis=1) / np.arange(1, STEPS + 1)
+    slopes = math.log(2) / points.compression
+    found = _densities(
+        ratios,
+        which,
+        at_level,
+        slopes,
+        points.stroma,
+        measured.errors,
+        measured.alleles,
+        up_to,
+        kinds,
     )
-    near = np.abs(purities[:, None] - purities) < PURITY_WITHIN + 1e-9
-    near &= np.abs(ploidies[:, None] - ploidies) <= PLOIDY_WITHIN
-    mode = near[(near @ chances).argmax()] * chances
-    found = mode @ purities / mode.sum(), mode @ ploidies / mode.sum()
-    return round(float(found[0]), 3), round(max(float(found[1]), 1.0), 3), (1 - MISLED) * mode.sum()
+    return measured.says.astype(np.float32) @ np.log(found, out=found)
 
 
-def _measured(profile: Profile, segments: Segments, level: float) -> _Measured:
-    """The longest autosomal segments."""
-    own = np.flatnonzero(
-        profile.probes.autosomal[profile.probes.chromosome_of(segments.bounds[:-1])]
-    )
-    own = own[np.argsort(-segments.sizes[own], kind="stable")[:MOST_SEGMENTS]]
-    masses = np.add.reduceat(profile.kernel_weights, segments.bounds[:-1])[own]
-    shares = segments.sizes[own] / max(segments.sizes[own].sum(), 1)
-    heights = (segments.means[own] - level).clip(-8, 8)
-    return _Measured(heights, profile.weighted_noise / np.sqrt(masses), shares)
+@kernel(fastmath=True)
+def _densities(
+    ratios: Floats,
+    row_of: Indices,
+    at_level: Floats,
+    slopes: Floats,
+    stromas: Floats,
+    errors: Floats,
+    alleles: Floats,
+    up_to: Floats,
+    kinds: Floats,
+) -> NDArray[np.float32]:
+    """By point, segment and kind. Only the two nearest whole copy numbers can explain a segment."""
+    count, width = len(errors), kinds.shape[1]
+    found = np.empty((len(stromas), count, width), np.float32)
+    totals, split = np.zeros((MOST_COPIES + 1, width)), np.empty((count, MOST_COPIES + 1, width))
+    for state in range(len(TOTAL)):
+        for k in range(width):
+            totals[TOTAL[state], k] += kinds[state, k]
+    for point in range(len(stromas)):
+        stroma = stromas[point]
+        if not point or stroma != stromas[point - 1]:
+            _sum_over_splits(split, stroma, alleles, kinds)
+        for s in range(count):
+            dna = at_level[point] * ratios[row_of[point], s]
+            copies, slope = dna - stroma, dna * slopes[point]  # copies for each unit of log2
+            held = min(max(copies, 0.0), MOST_COPIES)
+            low = min(int(held), MOST_COPIES - 1)
+            precision = 1 / (slope * errors[s])
+            below = (1 - SUBCLONAL) * precision * student((copies - low) * precision)
+            above = (1 - SUBCLONAL) * precision * student((copies - low - 1) * precision)
+            between = SUBCLONAL
+            if copies != held:
+                rate, between = (BELOW_NONE, SUBCLONAL) if copies < 0 else (AMPLIFIED, AMPLIFIED)
+                between /= 1 + (rate * (copies - held)) ** 2
+            between *= up_to[s, int(held / (2 * STEP * (held + stroma)) + 0.5)]
+            share = held - low
+            for k in range(width):
+                near = (1 - share) * totals[low, k] + share * totals[low + 1, k]
+                clonal = below * split[s, low, k] + above * split[s, low + 1, k]
+                found[point, s, k] = slope * (clonal + between * near) + IMPOSSIBLE
+    return found
 
 
-def _log_likelihoods(measured: _Measured, stroma: Floats, copies: Floats, shifts: Floats) -> Floats:
-    """For each point of the grid, summed over the kinds of genome."""
-    heights, errors, shares = measured
-    # Everything is counted in copies, and `slope` turns a density in those into one in log2.
-    totals = (copies + stroma)[:, None] * 2 ** (heights - shifts[:, None])
-    found, slope = totals - stroma[:, None], totals * np.log(2)
-    sd = slope * np.hypot(errors, SCATTER + SCATTER_PER_LOG2 * np.abs(heights))
-    whole = np.arange(KINDS.shape[1])
-    gaps = found[:, :, None] - whole
-    clonal = np.exp(-0.5 * (gaps / sd[:, :, None]) ** 2) / (sd[:, :, None] * np.sqrt(2 * np.pi))
-    between = np.exp(-np.abs(gaps) * 2)  # a subclone lies within about a copy of a clonal level
-    near = ((1 - SUBCLONAL) * clonal + SUBCLONAL * between) * slope[:, :, None] + 1e-9
-    say = np.minimum(PIECES * shares, 1)
-    by_kind = np.einsum("gsk,s->gk", np.log(near @ KINDS.T), say)
-    return np.logaddexp.reduce(by_kind + np.log(KIND_SHARES), axis=1)
+@inline
+def _sum_over_splits(split: Floats, stroma: float, alleles: Floats, kinds: Floats) -> None:
+    """For each segment, total and kind: the prior of each state times its alleles' likelihood."""
+    split[:] = 0
+    for state in range(len(TOTAL)):
+        imbalance = (MAJOR[state] - MINOR[state]) / (2 * (TOTAL[state] + stroma))
+        for s in range(len(alleles)):
+            likelihood = likelihood_at(alleles, s, imbalance)
+            for k in range(kinds.shape[1]):
+                split[s, TOTAL[state], k] += likelihood * kinds[state, k]
+
+
+@inline
+def likelihood_at(alleles: Floats, segment: int, imbalance: float) -> float:
+    low = min(int(imbalance / STEP), STEPS - 2)
+    share = imbalance / STEP - low
+    return (1 - share) * alleles[segment, low] + share * alleles[segment, low + 1]
+
+
+@inline
+def student(z: float) -> float:
+    """The density of Student's t with 7 degrees of freedom."""
+    square = 1 / (1 + z * z / 7) ** 2
+    return 0.385 * square * square

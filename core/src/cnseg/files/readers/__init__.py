@@ -9,6 +9,7 @@ from cnseg.files.readers.microarrays import (
     IlluminaReader,
     PennCnvReader,
 )
+from cnseg.files.readers.pileup import PileupReader
 from cnseg.files.readers.sequencing import CnvkitReader, GatkReader
 from cnseg.plugin.hooks import hookimpl
 from cnseg.plugin.reading import Reader
@@ -24,6 +25,7 @@ def cnseg_readers() -> list[type[Reader]]:
         AgilentReader,
         IlluminaReader,
         PennCnvReader,
+        PileupReader,
         GatkReader,
         CnvkitReader,
         BedGraphReader,

@@ -109,6 +109,13 @@ def _deleted(empty: Mask, columns: Loaded) -> Mask:
     return expected
 
 
+def sam_sample(source: Source) -> str | None:
+    """The sample that a SAM header above a table names."""
+    above = takewhile(lambda line: "contig" not in line[:8].lower(), source.lines())
+    found = map(_READ_GROUP_SAMPLE.match, above) if "@HD" in source.head else ()
+    return next((own[1].strip() for own in found if own), None)
+
+
 class GatkReader(Reader):
     """GATK's read counts or denoised copy ratios, with the sample named in the SAM header."""
 
@@ -120,10 +127,8 @@ class GatkReader(Reader):
     def read(self, source: Source, options: ReadOptions) -> Iterable[ProbeTable]:
         grid = table_grid(source, options)
         layout = find_layout(grid, options)
-        above = takewhile(lambda line: "contig" not in line[:8].lower(), source.lines())
-        names = [found[1].strip() for line in above if (found := _READ_GROUP_SAMPLE.match(line))]
-        if names and len(layout.values) == 1:
-            layout = replace(layout, values=dict.fromkeys(layout.values, names[0]))
+        if (name := sam_sample(source)) and len(layout.values) == 1:
+            layout = replace(layout, values=dict.fromkeys(layout.values, name))
         columns = load(grid, layout)
         for i in layout.values:
             columns[i] = np.where(columns[i] <= EMPTY_BIN, np.nan, columns[i])

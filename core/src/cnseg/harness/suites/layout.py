@@ -6,7 +6,7 @@ from typing import Annotated, TypeVar
 import numpy as np
 from pydantic import AfterValidator, BeforeValidator, Field
 
-from cnseg.plugin import CnsegError, Probes
+from cnseg.plugin import CnsegError, Column, Probes
 
 MAX_PROBES = 20_000_000
 
@@ -43,3 +43,9 @@ def even_probes(chromosomes: int, probes: int) -> Probes:
 
 def draw(rng: np.random.Generator, span: tuple[float, ...]) -> float:
     return rng.uniform(span[0], span[-1])
+
+
+TRUE_ALLELES = {
+    "major": Column("The copies of the commoner allele", int),
+    "minor": Column("The copies of the rarer allele", int),
+}
