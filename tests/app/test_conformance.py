@@ -71,6 +71,7 @@ EXAMPLES = {
     "igv": ("Chromosome\tStart\tEnd\tFeature\ts", "1\t{0}\t{1}\tp\t{2}"),
     "affymetrix": ("ProbeSetName\tChromosome\tPosition\tLog2Ratio", "p{1}\t1\t{0}\t{2}"),
     "mosdepth": ("1\t0\t50\t30.5", "1\t{0}\t{1}\t29.5"),
+    "snp-pileup": ("Chromosome,Position,File1R,File1A,File2R,File2A", "1,{0},20,22,{1},30"),
     "wig": ("variableStep chrom=1", "{0} {2}"),
     "bedgraph": ("track type=bedGraph", "chr1\t{0}\t{1}\t{2}"),
 }

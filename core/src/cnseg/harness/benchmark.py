@@ -32,7 +32,7 @@ Given = Mapping[str, Sequence[Any]]
 """For each option that takes methods, their specs or instances."""
 
 DEFAULT_SUITES = {"tumour": 200, "wavy": 200, "wavy:platform=snp": 160, "germline": 300}
-DEFAULT_SUITES |= {"karyotypes": 80, "subclonal": 120}
+DEFAULT_SUITES |= {"karyotypes:alleles=none": 80, "subclonal": 120}
 """With the replicates of each."""
 
 logger = logging.getLogger(__name__)

@@ -20,7 +20,8 @@ def fits_of_truth(replicate: Replicate) -> Iterator[Fit]:
         if replicate.columns:
             columns = {key: own[truth.bounds[:-1]] for key, own in replicate.columns[i].items()}
             fit = replace(fit, segments=replace(fit.segments, columns=columns))
-        yield replace(fit, facts=replicate.facts[i]) if replicate.facts else fit
+        certain = {"fit_probability": 1.0}
+        yield replace(fit, facts={**certain, **replicate.facts[i]}) if replicate.facts else fit
 
 
 def fit_of_nothing(sample: Sample) -> Fit:

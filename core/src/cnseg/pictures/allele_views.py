@@ -72,5 +72,5 @@ def draw_landscape(axes: Axes, fit: Fit) -> None:
         axes.plot(*place, "o", ms=8, mfc=face, mec=ink, mew=0.6, clip_on=False, zorder=9 - rank)
         axes.text(*place, str(rank + 1), ha="center", va="center_baseline", size=6, zorder=9 - rank)
     axes.set(xlim=(0.9, max(6.1, *fits["ploidy"])), ylim=(0, 1), xlabel="Ploidy", ylabel="Purity")
-    chance = f", probability {fits['probability'][0]:.2f}" if "probability" in fits else ""
+    chance = f"\nprobability {fits['probability'][0]:.2f}" if "probability" in fits else ""
     axes.set_title(label(fit.name) + chance, pad=8)

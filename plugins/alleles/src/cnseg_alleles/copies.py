@@ -43,7 +43,10 @@ def allelic_columns(
     roh = imbalances.is_run & ~lost
     loh = np.where(known | lost, (imbalances.estimates > ONE_ALLELE) | lost, np.nan)
     if columns:
-        if imbalances.sites.genotyped or facts["purity"] / 2 < STEP * imbalances.sites.band - IN_SIGHT:
+        if (
+            imbalances.sites.genotyped
+            or facts["purity"] / 2 < STEP * imbalances.sites.band - IN_SIGHT
+        ):
             roh = imbalances.is_run
         else:
             roh[:], runs = False, imbalances.is_run

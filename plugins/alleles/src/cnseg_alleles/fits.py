@@ -91,7 +91,8 @@ def _log_priors(points: Points, ploidies: Floats, facts: Mapping[str, Any]) -> F
     chances = prior.ANY_PURITY + np.exp(-0.5 * z * z)
     chances *= (points.compression == 1) * UNCOMPRESSED + (1 - UNCOMPRESSED) / len(COMPRESSIONS)
     if "ploidy" not in facts:
-        return np.log(chances)
+        beyond = np.maximum(ploidies - prior.HIGH_PLOIDY, 0) / prior.HIGH_PLOIDY_SPREAD
+        return np.log(chances) - 0.5 * beyond * beyond
     # A whole number may be the copies at the baseline, which the mean lies only near.
     within = PLOIDY_WITHIN / (3 if facts["ploidy"] % 1 else 1.5)
     return np.log(chances) - 0.5 * ((ploidies - facts["ploidy"]) / within) ** 2

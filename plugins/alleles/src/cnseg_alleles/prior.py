@@ -26,5 +26,7 @@ _ROWS = np.vstack((np.loadtxt(TABLE), _ADDED))
 KIND_SHARES, KINDS = _ROWS[:, 0] / _ROWS[:, 0].sum(), _ROWS[:, 1:].T.copy()
 POOLED = KINDS @ KIND_SHARES[:, None]
 
+HIGH_PLOIDY, HIGH_PLOIDY_SPREAD = 5.5, 0.4
+"""Beyond this the prior falls, as nearly any levels lie close to some high copy numbers."""
 USUAL_PURITY, PURITY_SPREAD, ANY_PURITY = 0.6, 0.2, 0.15
 """The prior is normal around the first, with a floor for plasma and cell lines."""

@@ -12,6 +12,12 @@ as_loaded <- function(probes) {
 }
 
 function(probes, folder, compression, penalty) {
+  write <- function(...) writeBin(as.numeric(c(...)), file.path(folder, "ascat.bin"), endian = "little")
+  major <- minor <- rep(NaN, nrow(probes))
+  fit <- c(NaN, NaN)
+  write(fit, major, minor)
+  if (nrow(probes) < 100 || !mad(diff(probes$value))) return(NULL)  # ASCAT cannot measure the noise
+
   data <- as_loaded(probes)
   germline <- if (is.null(probes$normal_baf)) probes$genotype else probes$normal_baf
   if (is.null(germline)) stop("ASCAT needs the track genotype or normal_baf")
@@ -23,8 +29,6 @@ function(probes, folder, compression, penalty) {
   found <- ascat.runAscat(data, gamma = compression, img.dir = folder)
 
   level <- data$Tumor_LogR_segmented[, 1]
-  major <- minor <- rep(NaN, length(level))
-  fit <- c(NaN, NaN)
   if (length(found$purity)) {
     fit <- c(found$purity[1], found$ploidy[1])
     for (i in seq_len(nrow(found$segments))) {
@@ -35,6 +39,6 @@ function(probes, folder, compression, penalty) {
       minor[rows] <- own$nMinor
     }
   }
-  writeBin(as.numeric(c(fit, major, minor)), file.path(folder, "ascat.bin"), endian = "little")
+  write(fit, major, minor)
   which(diff(level) != 0 | diff(major) != 0 | diff(minor) != 0)
 }

@@ -9,7 +9,16 @@ from cnseg.engine.combined import parts_of
 from cnseg.engine.masking import to_profile
 from cnseg.model.arrays import Floats
 from cnseg.model.columns import gap_in
-from cnseg.model.samples import COUNTED_READS, MATCHED_NORMAL, Probes, Sample
+from cnseg.model.samples import (
+    ALLELE_DEPTH,
+    BAF,
+    COUNTED_READS,
+    GENOTYPE,
+    MATCHED_NORMAL,
+    NORMAL_BAF,
+    Probes,
+    Sample,
+)
 from cnseg.model.segments import Baseline, Fit
 from cnseg.plugin.evaluation import Replicate
 from cnseg.plugin.method import Method
@@ -84,8 +93,14 @@ def with_tracks(case: Replicate, method: Method) -> Sample:
             spread = min(sample.values.std(), 0.02)  # constant data stays so
             genes = np.array([f"G{i // 20}" for i in range(size)], dtype=object)
             track = genes if is_text_name(name) else rng.normal(0.5, spread, size)
-            if name == "baf":
+            if name == BAF:
                 track += 0.45 * (np.abs(case.truths[0]) > 0.5)
+            if name in (BAF, NORMAL_BAF, GENOTYPE) and GENOTYPE in part.uses_tracks:
+                track[::3] = 0  # homozygous sites
+            if name == GENOTYPE:
+                track = (2 * track).round() / 2
+            if name == ALLELE_DEPTH:
+                track = np.full(size, 500.0)
             track[4::10] = gap_in(track)
             tracks[name] = track
     return replace(sample, tracks={**tracks, **sample.tracks})

@@ -16,6 +16,7 @@ from cnseg.engine.blame import blaming
 from cnseg.engine.pipeline import Pipeline, estimators_for
 from cnseg.engine.registry import installed
 from cnseg.engine.stages import Draft, segments_by
+from cnseg.harness.controls import fits_of_truth
 from cnseg.model.arrays import Calls, Floats, median
 from cnseg.model.errors import CnsegError, InvalidResultError
 from cnseg.model.probe_grid import find_probes
@@ -162,6 +163,8 @@ class CallerSubject(Subject[Caller]):
 class EvaluatorSubject(Subject[Evaluator]):
     def inputs(self, case: Replicate) -> tuple[Trial]:
         fits = list(map(cases.true_fit, case.samples, case.truths))
+        if case.facts or case.columns:
+            fits = list(fits_of_truth(case))
         return (Trial(case, fits, 1.0, cases.blind_fit, seed=0),)
 
     def operation(self, trial: Trial) -> dict[str, float]:

@@ -67,7 +67,7 @@ def read_pileup(
     columns = {i: key(name) for i, name in enumerate(grid.header) if _COUNTS.fullmatch(key(name))}
     (table,) = probe_tables(grid, Layout({k: roles[k] for k in ("chromosome", "start")}, columns))
     files = []
-    for number in range(1, len(columns) // 2 + 1):
+    for number in range(1, max((len(columns) + 1) // 2, 1) + 1):
         if not (pair := {f"file{number}r", f"file{number}a"}) <= table.values.keys():
             raise source.error(f"it lacks one of the columns File{number}R and File{number}A")
         other, reference = (table.values[name] for name in sorted(pair))
