@@ -2,12 +2,37 @@
 
 import numpy as np
 
+from cnseg.files.annotation import Annotation
+from cnseg.files.regions import Regions
 from cnseg.model.samples import Probes, Profile
 from cnseg.model.segments import Baseline, Fit
 from cnseg.plugin.validation import Segmentation, checked_segments
 from cnseg.segmenting.result import Result
 
 AWKWARD_NAMES = ["<b>x</b>", "</script>", "$a_b$", "=1+1", "<!--<script>", "$\\nonsense{$"]
+GENES = Annotation(Regions.of("genes", [("ERBB2", "chr17", 37_800_001, 37_900_000)]))
+REGIONS = {
+    "chr17:34-36M": "chr17:34,000,000-36,000,000",
+    "17:34M-36": "chr17:34,000,000-36,000,000",
+    "Chr17: 34.5 - 36 Mb ": "chr17:34,500,000-36,000,000",
+    "17:500000-2M": "chr17:500,000-2,000,000",
+    "17:500k..2,000,000": "chr17:500,000-2,000,000",
+    "17:1-50M": "chr17:100,000-50,000,000",
+    "17:70M–9G": "chr17:70,000,000-80,000,000",
+    "chr17:37,850,000": "chr17:37,350,000-38,350,000",
+    "23:200kb": "chrX:100,000-700,000",
+    "erbb2": "chr17:37,300,001-38,400,000",
+    "17:36M-34M": "ends before it starts",
+    "17:90-95M": "span 100,000-80,000,000",
+    "17:x": "like chr8",
+    "9:1-2": "probe lies on chromosome '9'",
+    "MYC": "chromosome or gene is named 'MYC'",
+}
+"""For `wide_fit`, in a page and in a figure: what is shown, or a part of the complaint."""
+
+
+def wide_fit(name="s", events=()):
+    return known_fit(name, (800, 100), events, ("chr17", "chrX"), 100_000)
 
 
 def known_fit(name="s", sizes=(200, 100), events=(), names=None, spacing=1000, noise=0.1, **more):

@@ -41,8 +41,12 @@ def test_format_1_opens_whole_and_saves_as_format_2(cli):
     old = cnseg.open_result("result")
     old.save("new")
     assert json.loads(Path("new/run.json").read_text())["format"] == 2
-    for name in ("segments.tsv", "segments.seg"):
-        assert Path("new", name).read_bytes() == Path("result", name).read_bytes()
+    assert Path("new/segments.seg").read_bytes() == Path("result/segments.seg").read_bytes()
+    ours = [
+        line.rpartition("\t")[0]
+        for line in Path("new/segments.tsv").read_text("utf-8").splitlines()
+    ]
+    assert ours == Path("result/segments.tsv").read_text("utf-8").splitlines()
     pd.testing.assert_frame_equal(
         read_segments("new/qc.tsv"), read_segments("result/qc.tsv"), atol=1e-5
     )
@@ -51,10 +55,13 @@ def test_format_1_opens_whole_and_saves_as_format_2(cli):
     )
     for folder in ("result", "new"):
         assert cli("export", folder, "--to=vcf", "-o", "again.vcf")[0] == 0
-        assert (
-            Path("again.vcf").read_text("utf-8").splitlines()[2:]
-            == Path("calls.vcf").read_text("utf-8").splitlines()[2:]
-        )
+        assert vcf_records("again.vcf") == vcf_records("calls.vcf")
+
+
+def vcf_records(name):
+    """But for the genotypes and SVTYPE, which the changelog tells of."""
+    text = re.sub(r";SVTYPE=\w+|[.01]/1:", "", Path(name).read_text("utf-8"))
+    return [line for line in text.splitlines() if not line.startswith("##")]
 
 
 def test_a_benchmark_of_format_1_opens_with_todays_names(cli):

@@ -10,6 +10,7 @@ from scipy import stats
 
 import cnseg
 from cnseg.cohort import adjust, regional, ttest
+from cnseg.cohort.rank_sum import rank_sum_p
 from cnseg.engine.registry import installed
 from cnseg.engine.workers import Workers
 from cnseg.plugin import Segmenter
@@ -194,6 +195,22 @@ def test_no_region_bridges_a_centromere():
         assert found.regions["probes"].tolist() == [10, 10]
 
 
+@pytest.mark.parametrize("sizes", [(2, 2), (3, 40), (8, 8), (9, 12), (30, 7)])
+@pytest.mark.parametrize("digits", [0, 6])
+def test_the_rank_sum_test_is_scipys(sizes, digits):
+    cases = np.repeat([True, False], sizes)
+    values = np.random.default_rng(1).normal(cases, 1).round(digits)
+    expected = stats.mannwhitneyu(values[cases], values[~cases]).pvalue
+    assert rank_sum_p(values, cases) == pytest.approx(expected)
+
+
+def test_the_page_leaves_out_the_level_rule(tmp_path):
+    values, _, classes = two_classes(shift=1)
+    cnseg.associate(cohort_of(values), classes).save(tmp_path)
+    assert "altered_level" in (tmp_path / "instability.tsv").read_text()
+    assert "level rule" not in (tmp_path / "report.html").read_text(encoding="utf-8")
+
+
 def test_instability_and_frequencies_compare_the_groups():
     values, cases, classes = two_classes(shift=1)
     values[1, 30] = np.nan
@@ -204,7 +221,8 @@ def test_instability_and_frequencies_compare_the_groups():
     assert compared.loc["altered_threshold", "case_median"] == pytest.approx(20 / 120, abs=0.03)
     counts = found.samples["breakpoints"]
     expected = stats.mannwhitneyu(counts[cases], counts[~cases]).pvalue
-    assert compared.loc["breakpoints", "p_value"] == expected < 0.01
+    assert compared.loc["breakpoints", "p_value"] == pytest.approx(expected)
+    assert expected < 0.01
     assert found.frequencies.iloc[30, 3:].tolist() == [1, 0, 0, 0, "1", "0"]
 
 
@@ -266,7 +284,14 @@ def test_the_command_writes_tables_and_a_report(cli, tmp_path):
     assert status == 0
     assert "1 left out" in output
     probes = pd.read_csv(tmp_path / "out/probes.tsv", sep="\t")
-    assert list(probes) == ["chromosome", "start", "end", "statistic", "p_adjusted", "higher_in"]
+    assert list(probes)[:6] == [
+        "chromosome",
+        "start",
+        "end",
+        "statistic",
+        "p_adjusted",
+        "higher_in",
+    ]
     assert np.flatnonzero(probes["p_adjusted"] < 0.05).tolist() == list(range(20, 40))
     assert (tmp_path / "out/left_out.tsv").read_text().splitlines()[1] == "s00\tno phenotype"
     page = (tmp_path / "out/report.html").read_text(encoding="utf-8")

@@ -105,4 +105,6 @@ def test_the_command_prints_and_writes(cli, results, tmp_path):
     assert cli("concordance", *folders, *options, "-o", tmp_path / "out")[0] == 0
     expected = cnseg.concordance(results, REPLICATES, self_self="blank").summary
     pd.testing.assert_frame_equal(pd.read_csv(tmp_path / "out/summary.tsv", sep="\t"), expected)
-    assert (tmp_path / "out/report.html").read_text(encoding="utf-8").count("<img") == 4
+    page = (tmp_path / "out/report.html").read_text(encoding="utf-8")
+    assert page.count("<img") == 5
+    assert "before the filter, the median of" in page

@@ -2,6 +2,7 @@
 
 import shutil
 import subprocess
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -37,6 +38,27 @@ def test_bcftools_indexes_and_queries_the_vcf(tmp_path):
     fields = r"[%SAMPLE\t%POS\t%END\t%SVLEN\t%CIPOS\t%CN\n]"
     found = bcftools("query", "-r", "chr1:420-420", "-i", 'FMT/CALL="loss"', "-f", fields, packed)
     assert found == [["ci", "349", "450", "101", "-249,0", "1"]]
+
+
+def test_bcftools_finds_the_carriers(tmp_path):
+    (vcf,) = cnseg.export(result(tumour()), "vcf", tmp_path / "x.vcf")
+    assert len(program("bcftools")("view", "-H", "-i", 'GT="alt"', vcf)) == 5
+
+
+READ_WITH_HTSJDK = """class Read { public static void main(String[] given) {
+  for (var v : new htsjdk.variant.vcf.VCFFileReader(new java.io.File(given[0]), false))
+    System.out.println(v.getStructuralVariantType() + " " + v.getEnd() + " "
+      + v.getAttribute("SVLEN") + " " + v.getGenotype(0).getType());
+}}"""
+
+
+def test_htsjdk_reads_version_4_2_with_its_types(tmp_path):
+    if not (jar := Path("/usr/share/java/htsjdk.jar")).exists() or not shutil.which("javac"):
+        pytest.skip("needs Debian's libhtsjdk-java and a JDK")
+    (vcf,) = cnseg.export(result(tumour()), "vcf", tmp_path / "x.vcf", vcf_version=4.2)
+    (source := tmp_path / "Read.java").write_text(READ_WITH_HTSJDK)
+    rows = program("java")("-cp", jar, source, vcf)
+    assert rows[:2] == [["DEL 2 -1 HET"], ["DUP 400 101 HET"]]
 
 
 def test_bcftools_reads_a_genome_with_no_alteration(tmp_path):

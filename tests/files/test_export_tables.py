@@ -8,8 +8,8 @@ from hypothesis import strategies as st
 
 import cnseg
 from cnseg.files.exporters.coordinates import export_columns
-from cnseg.files.exporters.gene_files import read_genes
-from cnseg.files.exporters.regions import Regions
+from cnseg.files.gene_files import read_genes
+from cnseg.files.regions import Regions
 from export_support import ODD_NAMES, fit, lines, result, table, tumour
 
 BED = """\
@@ -94,7 +94,7 @@ def test_chromosome_23_matches_x_and_23(tmp_path):
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        ("scaffold_1\t0\t10\tA\n", "none of the chromosomes of sample 's'"),
+        ("scaffold_1\t0\t10\tA\n", "none of the chromosomes of the probes"),
         ("1\t0\t10\tA\n1\t20\t10\tB\n", "line 2: 20 to 10"),
         (GTF + "1\tt\tgene\tx\n", "line 8: this is not a row"),
         ("1\tt\tgene\t1\t9\t.\t+\t.\tID=a\n", "no row has a gene_id"),

@@ -129,11 +129,11 @@ def test_vcf_has_a_record_for_each_altered_segment(tmp_path):
     assert rows[0] == ["##fileformat=VCFv4.4"]
     assert [r[0] for r in rows if "contig" in r[0]] == [f"##contig=<ID=chr{n}>" for n in "12X"]
     assert [" ".join((r[0], r[1], r[4], r[7], r[9])) for r in records(rows)] == [
-        "chr1 1 <DEL> IMPRECISE;END=2;SVLEN=1;SVCLAIM=D ./1:1:-1:1:loss",
-        "chr1 299 <DUP> IMPRECISE;END=400;SVLEN=101;SVCLAIM=D ./1:2.82843:0.5:2:gain",
-        "chr1 599 <DUP> IMPRECISE;END=700;SVLEN=101;SVCLAIM=D ./1:2.82843:0.5:2:gain",
-        "chr2 199 <DUP> IMPRECISE;END=300;SVLEN=101;SVCLAIM=D ./1:4:1:2:gain",
-        "chr2 899 <DUP> IMPRECISE;END=1000;SVLEN=101;SVCLAIM=D ./1:4:1:2:gain",
+        "chr1 1 <DEL> IMPRECISE;END=2;SVLEN=1;SVCLAIM=D;SVTYPE=DEL 0/1:1:-1:1:loss",
+        "chr1 299 <DUP> IMPRECISE;END=400;SVLEN=101;SVCLAIM=D;SVTYPE=DUP 0/1:2.82843:0.5:2:gain",
+        "chr1 599 <DUP> IMPRECISE;END=700;SVLEN=101;SVCLAIM=D;SVTYPE=DUP 0/1:2.82843:0.5:2:gain",
+        "chr2 199 <DUP> IMPRECISE;END=300;SVLEN=101;SVCLAIM=D;SVTYPE=DUP 0/1:4:1:2:gain",
+        "chr2 899 <DUP> IMPRECISE;END=1000;SVLEN=101;SVCLAIM=D;SVTYPE=DUP 0/1:4:1:2:gain",
     ]
 
 
@@ -142,7 +142,7 @@ def test_vcf_intervals_reach_across_the_gaps_between_probes(tmp_path):
     rows = exported(tmp_path, "vcf", with_intervals(plain, [np.nan, 2, 6, 8], [np.nan, 4, 7, 8]))
     gain, loss = records(rows)
     assert gain[1] == "399"
-    assert gain[7].endswith("END=600;SVLEN=201;SVCLAIM=D;CIPOS=-199,100;CIEND=0,199")
+    assert gain[7].endswith("END=600;SVLEN=201;SVCLAIM=D;SVTYPE=DUP;CIPOS=-199,100;CIEND=0,199")
     assert loss[7].endswith("CIPOS=-99,0;CIEND=0,0")
 
 

@@ -63,7 +63,7 @@ def test_the_command_shows_and_writes(cli, folder):
         (["a 1 1 60 60 0", "a 1 40 100 60 1"], "line 3: this segment overlaps"),
         (["a 1 90 10 1 0"], "must not end before its start"),
         (["a 1 1 100 100 NA"], "needs a value"),
-        (["a 7 1 100 100 0"], "holds a probe of the truth"),
+        (["a 7 1 100 100 0"], "holds one of its probes"),
     ],
 )
 def test_bad_segments_are_refused(cli, folder, rows, complaint):

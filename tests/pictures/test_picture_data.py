@@ -11,11 +11,11 @@ from matplotlib.colors import to_rgb
 
 from cnseg.model.errors import CnsegError
 from cnseg.model.segments import Call
-from cnseg.pictures.genome_axis import GenomeAxis, Region
+from cnseg.pictures.genome_axis import GenomeAxis, Region, genes_in
 from cnseg.pictures.overview import Overview, Strip
 from cnseg.pictures.palette import CALL_COLOURS
 from cnseg.pictures.thinning import shown_probes, value_range
-from picture_support import known_fit
+from picture_support import GENES, REGIONS, known_fit, wide_fit
 
 events = st.lists(
     st.tuples(st.integers(0, 299), st.integers(1, 120), st.sampled_from([-2, -0.5, 0.5, 2])),
@@ -42,6 +42,17 @@ def test_one_axis_for_arms_spellings_and_different_probe_sets():
 )
 def test_regions_as_people_write_them(text):
     assert axis_of(known_fit()).find(text) == Region("1", 5000, 150_000)
+
+
+@pytest.mark.parametrize(("text", "shown"), REGIONS.items())
+def test_regions_as_in_the_page(text, shown):
+    axis, genes = axis_of(wide_fit()), genes_in(GENES)
+    if shown.startswith("chr") and ":" in shown:
+        region = axis.find(text, genes)
+        assert f"chr{region.chromosome}:{region.start:,}-{region.end:,}" == shown
+    else:
+        with pytest.raises(CnsegError, match=shown):
+            axis.find(text, genes)
 
 
 def test_a_region_is_cut_to_the_probes():
@@ -118,10 +129,10 @@ def test_a_sample_without_a_chromosome_does_not_dilute_its_frequency():
     assert frequencies.counts[Call.GAIN].tolist() == [0, 1]
 
 
-def test_segments_meet_but_do_not_bridge_arms():
+def test_segments_lie_where_the_table_has_them():
     fit = known_fit(sizes=(10, 10), names=("1", "1"), events=[(0, 4, 0.5)])
     table = Overview.of([Strip.of(fit)]).segments
-    assert (table["left"][1:] - table["right"][:-1]).tolist() == [0, 999]
+    assert (table["left"][1:] - table["right"][:-1]).tolist() == [999, 999]
 
 
 # Machado, Oliveira and Fernandes (2009), at full severity, on linear RGB.

@@ -5,17 +5,19 @@ import subprocess
 import sys
 import weakref
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 import pytest
 
+from allele_support import DIPLOID, segmented, tumour_table
 from cnseg.model.quality import qc_row
 from cnseg.model.segments import Call
-from cnseg.pictures.palette import CALL_COLOURS, INK
+from cnseg.pictures.palette import CALL_COLOURS, INK, LOH, MAJOR
 from cnseg.segmenting import segment_page
 from cnseg.segmenting.segment_page import write_segment_report
-from picture_support import AWKWARD_NAMES, known_fit
+from picture_support import AWKWARD_NAMES, GENES, REGIONS, known_fit, wide_fit
 
 CONFIG = {"method": "known", "inputs": ["/home/someone/tumours.tsv"]}
 LEFT, RIGHT = 112, 8  # the margins of a canvas
@@ -47,15 +49,15 @@ def report(browser, tmp_path):
     page.on("console", lambda message: message.type == "error" and problems.append(message.text))
     page.on("request", lambda request: requests.append(request.url))
 
-    def open_page(*fits):
-        write_segment_report(path, fits, list(map(qc_row, fits)), CONFIG)
+    def open_page(*fits, annotation=None):
+        write_segment_report(path, fits, list(map(qc_row, fits)), CONFIG, (), annotation)
         page.goto(path.as_uri())
         return settled(page)
 
     yield open_page
     page.close()
     assert problems == []
-    assert requests == [path.as_uri()]
+    assert {url.partition("#")[0] for url in requests} == {path.as_uri()}
 
 
 def settled(page):
@@ -119,7 +121,7 @@ def test_zooming(report):
     page.mouse.click(*spot(page, "#profile", 0.3, 400))
     assert settled(page).input_value("#region") == "chr1"
     page.click("#events tbody tr")
-    assert page.input_value("#region").startswith("chr1:35,")
+    assert page.input_value("#region").startswith("chr1:37,")
 
     for region, cause in {"chr9": "No probe", "1:x": "like chr8", "1:9-2": "ends before"}.items():
         go(page, region)
@@ -144,7 +146,8 @@ def test_hover_gives_the_segment_its_evidence_and_the_probe(report):
         "Size": "1000 Mb, 21 probes",
         "Call": "gain",
         "Mean log2": "0.500",
-        "Level": "0.500 (0.500 from baseline)",
+        "From baseline": "0.500",
+        "Level": "0.500",
         "Left breakpoint, p": "3e-200",
         "Left breakpoint, probability": "0.900",
         "Left breakpoint, within": "1,950,000,000-2,100,000,000",
@@ -190,6 +193,133 @@ def test_a_focal_event_shows_everywhere_among_1_8_million_probes(report, tmp_pat
     )
     assert details["Probe"].startswith(f"{fit.profile.values[at]:.3f} at chr1:1,234,568,")
     assert tooltip(page, "#heatmap", at / size, 10)["Call"] == "amplification"
+
+
+def cohort_page(report):
+    heights = {"flat": 0, "lost": -0.6, "=a&b": 2.0, "gained": 0.5}
+    fits = [wide_fit(name, [(375, 8, height)]) for name, height in heights.items()]
+    return report(*fits, annotation=GENES)
+
+
+def test_regions_as_in_a_figure(report):
+    page = report(wide_fit(), annotation=GENES)
+    for text, shown in REGIONS.items():
+        go(page, text)
+        if shown.startswith("chr") and ":" in shown:
+            assert settled(page).get_attribute("#profile", "aria-label").endswith(shown)
+        else:
+            assert shown in page.text_content("#problem")
+
+
+def test_the_address_holds_the_sample_and_the_region(report):
+    page = cohort_page(report)
+
+    def shown():
+        return settled(page).text_content("#name"), page.input_value("#region")
+
+    page.select_option("#sample", "2")
+    go(page, "ERBB2")
+    page.reload()
+    assert shown() == ("=a&b", "ERBB2")
+    page.select_option("#sample", "1")
+    page.go_back()
+    assert shown() == ("=a&b", "ERBB2")
+    page.click("#genome")
+    page.mouse.move(*spot(page, "#profile", 0.5, 100))
+    page.mouse.down()
+    page.mouse.move(*spot(page, "#profile", 0.95, 100))
+    page.mouse.up()
+    link, picture = page.evaluate("location.href"), settled(page).locator("#profile").screenshot()
+    assert "to=chrX" in link
+    page.reload()
+    assert settled(page).locator("#profile").screenshot() == picture
+    page.goto(link.partition("#")[0] + "#sample=nobody&region=17")
+    assert "No sample is named 'nobody'" in settled(page).text_content("#problem")
+
+
+def test_a_tooltip_never_outlives_its_sample(report):
+    page = cohort_page(report)
+    assert tooltip(page, "#profile", 0.2, 100)
+    page.keyboard.press("ArrowRight")
+    assert settled(page).locator("#tooltip").is_hidden()
+
+
+def test_the_samples_altered_in_a_region_are_listed_and_come_first(report):
+    page = cohort_page(report)
+    assert page.locator("#carriers").is_hidden()
+    go(page, "ERBB2")
+    assert page.locator("#carriers td:first-child").all_text_contents() == [
+        "=a&b",
+        "gained",
+        "lost",
+    ]
+    copied = [line.split("\t") for line in page.input_value("#carriers-text").splitlines()]
+    assert copied[1][:2] + copied[1][3:] == [
+        "'=a&b",
+        "amplification",
+        "chr17",
+        "37600000",
+        "38300000",
+    ]
+    rows = [tooltip(page, "#heatmap", 0.5, 15 + 22 * row)["Sample"] for row in range(4)]
+    assert rows == ["=a&b", "gained", "flat", "lost"]
+
+
+def test_the_numbers_are_those_of_the_table(report):
+    fit = known_fit(sizes=(20,), events=[(0, 10, 2.0)], spacing=100_000)
+    fit = replace(fit, segments=replace(fit.segments, levels=fit.segments.levels + 0.6))
+    page = report(fit, fit)
+    assert tooltip(page, "#profile", 0.2, 20)["From baseline"] == f"{fit.segments.means[0]:.3f}"
+    go(page, "1:1,010,000-1,040,000")  # between two segments
+    assert tooltip(page, "#frequency", 0.5, 50)["Amplified"] == "0 of 2 (0%)"
+    assert page.text_content("#carriers-note").startswith("0 of the 0")
+
+
+def test_the_range_follows_the_zoom_and_a_level_beyond_it_is_marked(report):
+    page = report(known_fit(events=[(40, 20, -4.85), (200, 50, 0.5)]))
+    assert len(set(rows_of_colour(page, "#profile", INK, 49.5 / 298))) > 6  # an arrowhead
+    before = (
+        rows_of_colour(page, "#profile", INK, 0.75)[0]
+        - rows_of_colour(page, "#profile", INK, 0.95)[0]
+    )
+    go(page, "2")
+    after = (
+        rows_of_colour(page, "#profile", INK, 0.25)[0]
+        - rows_of_colour(page, "#profile", INK, 0.9)[0]
+    )
+    assert after / before > 2
+    go(page, "1")
+    assert len(set(rows_of_colour(page, "#profile", INK, 0.25))) <= 3
+
+
+def test_rows_are_reached_by_keyboard_explained_and_all_printed(report):
+    page = report(
+        *(known_fit(f"s{i}", events=[(6 * j, 3, 0.5) for j in range(30)]) for i in range(40))
+    )
+    assert "noise from one probe to the next" in page.text_content("#meanings")
+    page.focus("#qc th:last-child button")
+    for key in ("Tab", "ArrowDown", "ArrowDown", "Enter"):
+        page.keyboard.press(key)
+    assert settled(page).text_content("#name") == "s2"
+    page.focus("#events th:last-child button")
+    for key in ("Tab", "Enter"):
+        page.keyboard.press(key)
+    assert settled(page).input_value("#region").startswith("chr1:1,000-")
+    page.emulate_media(media="print")
+    hidden = "all => all.map((box) => box.scrollHeight - box.clientHeight)"
+    assert not any(page.locator(".scroll").evaluate_all(hidden))
+
+
+def test_alleles_copies_and_fits_show_for_the_samples_that_have_them(report):
+    page = report(*segmented(tumour_table(DIPLOID, 0.6)).fits, known_fit())
+    across = 5.5 / len(DIPLOID)
+    assert rows_of_colour(page, "#alleles", LOH, across)
+    assert rows_of_colour(page, "#copies", MAJOR, across)
+    details = tooltip(page, "#copies", across, 50)
+    assert (details["Call"], details["Major + minor"]) == ("copy-neutral LOH", "2 + 0")
+    assert float(page.locator("#fits td").nth(1).text_content()) == pytest.approx(0.6, abs=0.03)
+    page.keyboard.press("ArrowRight")
+    assert settled(page).locator("#alleles").is_hidden()
 
 
 def test_a_single_probe(report):

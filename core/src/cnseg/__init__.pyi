@@ -14,6 +14,7 @@ from .model.samples import Sample as Sample
 from .results.export import export as export
 from .results.opening import open_result as open_result
 from .results.plot import plot as plot
+from .segmenting.importing import import_segments as import_segments
 from .segmenting.panel import panel as panel
 from .segmenting.result import Result as Result
 from .segmenting.segment import segment as segment

@@ -14,6 +14,10 @@ if TYPE_CHECKING:
     from cnseg.cohort.association import Association
 
 _REGIONS_SHOWN = 10
+_SHOWN = (
+    *("chromosome", "start", "end", "probes", "statistic", "p_adjusted", "peak", "higher_in"),
+    *("difference", "bands"),
+)
 
 
 def associate(
@@ -47,7 +51,7 @@ class AssociateJob(TraitJob, AssociationOptions):
         association = self.analyse(find_association, Association.files, display)
         regions = association.regions
         if len(regions):
-            best = regions[:_REGIONS_SHOWN].drop(columns="direction")
+            best = regions[:_REGIONS_SHOWN].filter(_SHOWN)
             display.table(
                 columns_of(best) | {"p_adjusted": best["p_adjusted"].map("{:.2g}".format)}
             )

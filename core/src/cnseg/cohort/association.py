@@ -16,7 +16,7 @@ from cnseg.cohort.instability import Alterations
 from cnseg.cohort.trait_options import AssociationOptions
 from cnseg.cohort.trait_study import TraitStudy
 from cnseg.engine.pipeline import Pipeline, Stage
-from cnseg.model.arrays import Floats, Mask
+from cnseg.model.arrays import Columns, Floats, Indices, Mask
 from cnseg.model.errors import CnsegError
 from cnseg.model.samples import Probes, Sample
 from cnseg.model.segments import Segments
@@ -40,6 +40,7 @@ class Association(TraitAnalysis):
     unsegmented: Floats
     """The same, but before the statistic itself was segmented."""
     p_adjusted: Floats
+    effects: Columns
     tallied: Alterations | None
     """Given if the test itself had to segment the samples."""
 
@@ -53,7 +54,10 @@ class Association(TraitAnalysis):
         higher = self.study.groups.higher_in(self.statistics)
         return self._positions.assign(
             statistic=self.statistics, p_adjusted=self.p_adjusted, higher_in=higher
-        )
+        ).assign(**{key: self._if_tested(key) for key in ("difference", "cohens_d")})
+
+    def _if_tested(self, effect: str) -> Floats:
+        return np.where(np.isnan(self.statistics), np.nan, self.effects[effect])
 
     @cached_property
     def regions(self) -> pd.DataFrame:
@@ -64,16 +68,35 @@ class Association(TraitAnalysis):
         opens = (side != side.shift()) | (np.diff(arm, prepend=-1) > 0)
         runs = tested.assign(size=tested["statistic"].abs(), run=opens.cumsum())[side != 0]
         grouped = runs.groupby("run")
-        peaks = runs.loc[grouped["size"].idxmax()].set_index("run")
+        peaks = runs.loc[at := grouped["size"].idxmax()].set_index("run")
+        margins = self._margins(at.to_numpy(np.int64))
         regions = peaks.assign(
             start=grouped["start"].min(),
             end=grouped["end"].max(),
             probes=grouped.size(),
             direction=np.where(peaks["statistic"] > 0, "higher", "lower"),
             peak=peaks["start"],
+            difference_low=peaks["difference"] - margins,
+            difference_high=peaks["difference"] + margins,
         ).sort_values("size", ascending=False, kind="stable", ignore_index=True)
         where = ["chromosome", "start", "end", "probes"]
-        return regions[[*where, "direction", "statistic", "p_adjusted", "peak", "higher_in"]]
+        sizes = ["difference", "difference_low", "difference_high", "cohens_d"]
+        regions = regions[
+            [*where, "direction", "statistic", "p_adjusted", "peak", "higher_in", *sizes]
+        ]
+        probes = self.study.grid.probes
+        standard = dict(zip(probes.chromosomes, probes.standard_names, strict=True))
+        intervals = {key: regions[key].to_numpy() for key in where}
+        intervals["standard"] = regions["chromosome"].map(standard).to_numpy()
+        return regions.assign(**self.study.annotation.describe(intervals))
+
+    def _margins(self, probes: Indices) -> Floats:
+        """Half the width of each one's 95% interval."""
+        if not len(probes):
+            return np.zeros(0)
+        from scipy.special import stdtrit
+
+        return stdtrit(self.effects["freedom"][probes], 0.975) * self.effects["error"][probes]
 
     @cached_property
     def frequencies(self) -> pd.DataFrame:
@@ -118,6 +141,7 @@ class Association(TraitAnalysis):
 
 
 def find_association(study: TraitStudy, settings: AssociationOptions) -> Association:
+    _ = study.annotation  # a faulty file is refused before the work
     tallied = Alterations(study) if settings.on == "segments" else None
     values = study.matrix(_segmented_values(study, tallied)) if tallied else study.raw_values()
     cases = study.groups.cases
@@ -147,7 +171,8 @@ def find_association(study: TraitStudy, settings: AssociationOptions) -> Associa
     else:
         k = settings.k if settings.adjust == "gfwer" else 0
         p_adjusted = adjust.augmented(statistics, adjust.max_t(statistics, maxima), k)
-    return Association(study, settings, statistics, unsegmented, p_adjusted, tallied)
+    effects = ttest.effects(values, cases)
+    return Association(study, settings, statistics, unsegmented, p_adjusted, effects, tallied)
 
 
 def _segmented_values(

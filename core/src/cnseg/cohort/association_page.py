@@ -23,19 +23,24 @@ _MEASURES = {
     "breakpoints_merged": "Breakpoints after merging",
     "altered": "Share altered",
     "altered_threshold": "Share altered, threshold rule",
-    "altered_level": "Share altered, level rule",
 }
+"""The level rule is not among them: on real arrays it calls whole genomes altered."""
+MOST_GENES = 8
 
 
 def write_association_report(path: Path, association: "Association") -> None:
     groups, instability = association.study.groups, association.instability
+    instability = instability[instability["measure"].isin(_MEASURES)]
+    regions = association.regions.drop(columns="direction")[:MOST_REGIONS]
+    if "genes" in regions:
+        regions = regions.assign(genes=[_shortened(own.split(",")) for own in regions["genes"]])
     write_page(
         path,
         "cohort/association_page.html",
         title=f"Association with {groups.trait}",
         association=association,
         groups=groups,
-        regions=association.regions.drop(columns="direction")[:MOST_REGIONS],
+        regions=regions,
         tested=int(np.count_nonzero(~np.isnan(association.statistics))),
         genome=genome_figure(association),
         spread=instability_figure(association),
@@ -46,6 +51,11 @@ def write_association_report(path: Path, association: "Association") -> None:
             "rank-sum p": instability["p_value"],
         },
     )
+
+
+def _shortened(genes: list[str]) -> str:
+    more = len(genes) - MOST_GENES
+    return ", ".join(genes[:MOST_GENES]) + f" and {more} more" * (more > 0)
 
 
 @styled()
@@ -112,7 +122,7 @@ def _draw_shares(
 
 @styled()
 def instability_figure(association: "Association") -> Picture:
-    groups, measures = association.study.groups, association.instability["measure"]
+    groups, measures = association.study.groups, [m for m in _MEASURES if m in association.samples]
     figure = new_figure(2.2)
     jitter = np.random.default_rng(0).uniform(-0.18, 0.18, len(groups.cases))
     for axes, measure in zip(figure.subplots(1, len(measures)), measures, strict=True):

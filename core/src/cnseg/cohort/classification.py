@@ -15,6 +15,8 @@ from cnseg.cohort.trait_options import ClassificationOptions
 from cnseg.cohort.trait_study import TraitStudy
 from cnseg.model.arrays import Floats, Mask
 
+Z_95 = 1.96
+
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Classification(TraitAnalysis):
@@ -65,6 +67,18 @@ class Classification(TraitAnalysis):
         curves = self.errors.pivot(index="probes", columns="values", values="error")
         return curves[self.errors["values"].unique()].rename_axis(columns=None).reset_index()
 
+    @property
+    def finding(self) -> str:
+        """By the median classifier, since the best one is chosen after seeing the errors."""
+        groups, error = self.study.groups, float(self.errors["error"].quantile(0.5, "higher"))
+        low, high = _wilson_interval(error, len(groups.samples))
+        predicts = "predicts" if high < self.majority_error else "is not shown to predict"
+        return (
+            f"Copy number {predicts} {groups.trait}. The median of the {len(self.errors)} "
+            f"classifiers errs on {error:.0%} of the samples (roughly {low:.0%} to {high:.0%}), "
+            f"and always naming the larger group errs on {self.majority_error:.0%}"
+        )
+
     def write_report(self, path: Path) -> None:
         from cnseg.cohort.classification_page import write_classification_report
 
@@ -73,6 +87,12 @@ class Classification(TraitAnalysis):
     def __repr__(self) -> str:
         groups = self.study.groups
         return f"<Classification of {len(groups.samples)} samples by {groups.trait}>"
+
+
+def _wilson_interval(share: float, count: int) -> tuple[float, float]:
+    extra = Z_95**2 / count
+    middle, half = share + extra / 2, (extra * (share * (1 - share) + extra / 4)) ** 0.5
+    return max(middle - half, 0) / (1 + extra), (middle + half) / (1 + extra)
 
 
 def cross_validate(study: TraitStudy, settings: ClassificationOptions) -> Classification:

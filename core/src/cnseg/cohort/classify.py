@@ -39,6 +39,5 @@ class ClassifyJob(TraitJob, ClassificationOptions):
 
         classification = self.analyse(cross_validate, Classification.files, display)
         display.table(columns_of(classification.error_curves))
-        majority = classification.majority_error
-        display.say(f"Always naming the larger group errs on {majority:.3f}. See {self.output}")
+        display.say(f"{classification.finding}. See {self.output}")
         return classification

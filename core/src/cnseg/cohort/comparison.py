@@ -20,10 +20,10 @@ from cnseg.engine.job import Display
 from cnseg.files.kept_inputs import keep_sheet
 from cnseg.files.result_folder import ResultFolder
 from cnseg.files.sample_sheet import Sheet, SheetLike, read_sheet
-from cnseg.model.arrays import Calls, Mask, mad
+from cnseg.model.arrays import Calls, Indices, Mask, mad
 from cnseg.model.errors import CnsegError, listed, suggestion
-from cnseg.model.probe_grid import ProbeGrid
-from cnseg.model.samples import MIN_NOISE
+from cnseg.model.probe_grid import ProbeGrid, ProbeKeys
+from cnseg.model.samples import MIN_NOISE, Probes
 from cnseg.model.segment_table import segment_columns
 from cnseg.model.segments import Fit
 from cnseg.segmenting.result import Result, as_result, keep_results
@@ -64,15 +64,24 @@ class Concordance(Analysis):
 
     @cached_property
     def summary(self) -> pd.DataFrame:
-        """Mean concordance before and after the filter, without the self-self hybridisations."""
-        real = self.pairs["sample_a"].isin(self.counts["sample"][~self.counts["self_self"]])
-        means = _means(self.pairs[real], ["between", "method_a", "method_b"], "concordance")
-        return means.sort_values("between", kind="stable", ignore_index=True)
+        """Before and after the filter: the mean, and then the median."""
+        keys = ["between", "method_a", "method_b"]
+        means, medians = (
+            _by_stage(self.real_pairs, keys, "concordance", how) for how in ("mean", "median")
+        )
+        table = means.assign(**{f"median_{stage}": medians[stage] for stage in STAGES})
+        return table.sort_values("between", kind="stable", ignore_index=True)
+
+    @cached_property
+    def real_pairs(self) -> pd.DataFrame:
+        """Without the self-self hybridisations."""
+        real = self.counts["sample"][~self.counts["self_self"]]
+        return self.pairs[self.pairs["sample_a"].isin(real)]
 
     @cached_property
     def false_calls(self) -> pd.DataFrame:
         """Each method's mean number of calls on a self-self hybridisation."""
-        return _means(self.counts[self.counts["self_self"]], ["method"], "calls")
+        return _by_stage(self.counts[self.counts["self_self"]], ["method"], "calls", "mean")
 
     @property
     def config(self) -> dict[str, Any]:
@@ -93,9 +102,9 @@ class Concordance(Analysis):
         return f"<Concordance: {methods} methods, {samples} samples>"
 
 
-def _means(table: pd.DataFrame, keys: list[str], value: str) -> pd.DataFrame:
+def _by_stage(table: pd.DataFrame, keys: list[str], value: str, how: str) -> pd.DataFrame:
     staged = table.assign(**{s: table[value].where(table["filter"] == s) for s in STAGES})
-    return staged.groupby(keys, sort=False)[list(STAGES)].mean().reset_index()
+    return staged.groupby(keys, sort=False)[list(STAGES)].agg(how).reset_index()
 
 
 @dataclass(frozen=True, eq=False)
@@ -109,6 +118,11 @@ class _CallSet:
 
     def on(self, grid: ProbeGrid) -> tuple[Mask, dict[str, Calls]]:
         """Which of the grid's probes were measured, and by stage each one's call."""
+        if not self.fit.has_probes:
+            holder = self._holding(grid.probes)
+            return holder >= 0, {
+                stage: own[holder] * (holder >= 0) for stage, own in self.calls.items()
+            }
         columns = grid.columns(self.fit.profile.probes)
         measured = np.zeros(len(grid.probes), dtype=bool)
         measured[columns] = True
@@ -116,6 +130,14 @@ class _CallSet:
         for stage, calls in self.calls.items():
             spread[stage][columns] = self.fit.segments.per_probe(calls)
         return measured, spread
+
+    def _holding(self, probes: Probes) -> Indices:
+        """The segment in which each probe starts, or -1."""
+        key_of, bounds = ProbeKeys(), self.fit.segments.bounds
+        theirs, ours = key_of(probes), key_of(self.fit.profile.probes)
+        order = ours[bounds[:-1]].argsort()
+        at = order[ours[bounds[:-1]][order].searchsorted(theirs, "right") - 1]
+        return np.where((ours[bounds[at]] <= theirs) & (theirs <= ours[bounds[at + 1] - 1]), at, -1)
 
     def counts(self, **labels: Any) -> Iterator[dict[str, Any]]:
         for stage, calls in self.calls.items():
@@ -129,6 +151,7 @@ class _CallSet:
         fit = self.fit
         table = pd.DataFrame({"method": self.method, **segment_columns(fit)})
         spread = max(mad(fit.segments.residuals(fit.profile)), MIN_NOISE)
+        spread = spread if fit.has_probes else np.nan
         table = table.assign(mads=table["centred"] / spread, kept=self.calls["after"] != 0)
         shown = ["method", "sample", "chromosome", "start", "end", "probes", "call", "centred"]
         return table[[*shown, "mads", "kept"]][fit.calls != 0]
@@ -155,6 +178,8 @@ def find_concordance(
 
     def call_set(method: str, name: str) -> _CallSet:
         fit = results[method].fits[rows[method][name]]
+        if not fit.has_probes:  # the filter needs them
+            return _CallSet(method, fit, dict.fromkeys(STAGES, fit.calls))
         if results[method].config.get("filter"):  # its calls before the filter are gone
             return _CallSet(method, fit, {"after": fit.calls})
         return _CallSet(method, fit, {"before": fit.calls, "after": filtered_calls(fit, rule)})
@@ -187,7 +212,7 @@ def _named(results: Results) -> dict[str, Result]:
         return {str(name): as_result(result) for name, result in results.items()}
     given = [results] if isinstance(results, Result | str | PathLike) else list(results)
     opened = list(map(as_result, given))
-    methods = [str(result.config.get("method")) for result in opened]
+    methods = [str(result.config.get("method", "imported")) for result in opened]
     places = [getattr(result, "name", None) for result in given]
     if None in places or len(set(places)) < len(places):
         places = list(range(1, len(given) + 1))
@@ -215,7 +240,8 @@ def _individuals(samples: Sequence[str], sheet: Sheet | None) -> dict[str, list[
 
 def _pairs(individual: str, sets: Sequence[_CallSet]) -> Iterator[tuple[Any, ...]]:
     """Rows of `pairs`. Only the probes that both sides measured are counted."""
-    grid = ProbeGrid.covering(one.fit.profile.probes for one in sets)
+    real = [one for one in sets if one.fit.has_probes] or sets
+    grid = ProbeGrid.covering(one.fit.profile.probes for one in real)
     spread = {one: one.on(grid) for one in sets}
     for a, b in combinations(sets, 2):
         if a.method != b.method and a.fit.name != b.fit.name:

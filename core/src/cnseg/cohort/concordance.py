@@ -53,7 +53,7 @@ class ConcordanceJob(ConcordanceOptions, Job):
             with result_folder(self.output, self.config, found.files, files, self.report) as folder:
                 found.write(folder)
         for title, table in (
-            ("Mean concordance", found.summary),
+            ("Mean and median concordance", found.summary),
             ("Mean calls on a self-self hybridisation", found.false_calls),
         ):
             if len(table):

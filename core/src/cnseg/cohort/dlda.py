@@ -18,28 +18,40 @@ _LAST_INDEX = 2**_INDEX_BITS - 1
 
 def leave_one_out(values: Floats, cases: Mask, counts: Sequence[int]) -> Mask:
     """Samples × counts: whether that many probes call the sample a case, trained on the others."""
-    predictions = np.empty((len(values), len(counts)), dtype=bool)
-    for left_out, ranked in enumerate(_best_probes(values, cases, max(counts))):
-        others = np.arange(len(values)) != left_out
-        chosen = values.take(ranked, axis=1)
-        evidence = _evidence(chosen[others], cases[others], chosen[left_out])
-        scores = np.append(0.0, evidence.cumsum())[np.minimum(counts, len(ranked))]
-        # With no evidence, as when the sample lacks every chosen probe, the larger group wins.
-        predictions[left_out] = np.where(scores == 0, cases[others].mean() > 0.5, scores > 0)
-    return predictions
+    ranked, usable = _best_probes(values, cases, max(counts))
+    evidence = np.where(usable, _evidence(values, cases, ranked), 0)
+    scores = evidence.cumsum(axis=1)[:, np.subtract(counts, 1)]
+    # With no evidence, as when the sample lacks every chosen probe, the larger group wins.
+    mostly_cases = (cases.sum() - cases) / (len(cases) - 1) > 0.5
+    return np.where(scores == 0, mostly_cases[:, None], scores > 0)
 
 
-def _evidence(training: Floats, cases: Mask, sample: Floats) -> Floats:
-    """Each probe's log likelihood ratio for a case: Gaussians with a pooled variance."""
-    case_mean, control_mean = (np.nanmean(training[group], axis=0) for group in (cases, ~cases))
-    residuals = training - np.where(cases[:, None], case_mean, control_mean)
-    variance = np.nansum(residuals**2, axis=0) / (np.isfinite(training).sum(axis=0) - 2)
-    slope = (case_mean - control_mean) / np.maximum(variance, NO_SPREAD**2)
-    return np.nan_to_num(slope * (sample - (case_mean + control_mean) / 2))
+def _evidence(values: Floats, cases: Mask, ranked: Indices) -> Floats:
+    """Samples × ranks: the log likelihood ratio for a case, by Gaussians with a pooled variance.
+
+    Each fold's means and variance come from the totals, less the share of the sample left out.
+    """
+    used = np.flatnonzero(np.bincount(ranked.ravel()))
+    columns, (centred, present) = used.searchsorted(ranked), centre(values.take(used, axis=1))
+    own, has = np.take_along_axis(centred, columns, 1), np.take_along_axis(present, columns, 1)
+    squares = np.einsum("ij,ij->j", centred, centred)[columns]
+    within, sizes, means = squares - own * own, 0, []
+    with np.errstate(divide="ignore", invalid="ignore"):
+        for group in (cases, ~cases):
+            size = present[group].sum(axis=0)[columns] - has * group[:, None]
+            total = centred[group].sum(axis=0)[columns] - own * group[:, None]
+            means.append(total / size)
+            within, sizes = within - total * means[-1], sizes + size
+        variance = np.where(within > _ROUNDING * squares, within / (sizes - 2), 0)
+        slope = (means[0] - means[1]) / np.maximum(variance, NO_SPREAD**2)
+        return np.where(has, slope * (own - (means[0] + means[1]) / 2), 0)
 
 
-def _best_probes(values: Floats, cases: Mask, count: int) -> list[Indices]:
-    """For each fold, up to `count` probes by falling F; of equals, the first in the genome."""
+def _best_probes(values: Floats, cases: Mask, count: int) -> tuple[Indices, Mask]:
+    """For each fold, `count` probes by falling F, and which of them have one above zero.
+
+    Of equals, the first in the genome comes first.
+    """
     best = np.zeros((len(values), count), dtype=np.int64)
     width = max(_CELLS_IN_BLOCK // len(values), count)
     for first in range(0, values.shape[1], width):
@@ -50,7 +62,8 @@ def _best_probes(values: Floats, cases: Mask, count: int) -> list[Indices]:
         keys |= _LAST_INDEX - np.arange(first, first + f.shape[1])
         best = np.partition(np.hstack((best, keys)), -count, axis=1)[:, -count:]
     best.sort(axis=1)
-    return [_LAST_INDEX - (keys[keys > _LAST_INDEX] & _LAST_INDEX) for keys in best[:, ::-1]]
+    usable = best[:, ::-1] > _LAST_INDEX
+    return (_LAST_INDEX - (best[:, ::-1] & _LAST_INDEX)) * usable, usable
 
 
 def _f_in_each_fold(values: Floats, cases: Mask) -> Floats:

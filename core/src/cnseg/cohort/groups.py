@@ -9,10 +9,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from cnseg.files.sample_sheet import Sheet
+from cnseg.files.sample_sheet import Sheet, class_of
 from cnseg.model.arrays import Columns, Floats, Mask
 from cnseg.model.errors import CnsegError, listed
-from cnseg.tables.text import is_missing, number
 
 logger = logging.getLogger(__name__)
 
@@ -70,40 +69,28 @@ def find_groups(
     sheet: Sheet, samples: Sequence[str], contrast: str | None, smallest: int
 ) -> Groups:
     """`contrast` is `CASE,CONTROL`, or `CASE` for that class against all others."""
-    # "none" is a real class, as of a treatment; so is "-" beside "+".
-    meant = {"none", "-"} if any(cell[:1] == "+" for cell in sheet.cells) else {"none"}
-    spelled = {_class_of(cell): cell for cell in sorted(sheet.cells, key=lambda c: (-len(c), c))}
-    class_of = sheet.by_sample(
-        samples, lambda c: None if is_missing(c) and c.lower() not in meant else _class_of(c)
-    )
-    names = {found: spelled[found].removesuffix(".0") for found in set(class_of.values())}
+    classes, names = sheet.classes(samples)
     place = f"{sheet.origin}: '{sheet.column}'"
     case, controls = _contrast(names, contrast, place)
 
     left_out = {
-        sample: f"{sheet.column} is {names[class_of[sample]]}"
-        if sample in class_of
+        sample: f"{sheet.column} is {names[classes[sample]]}"
+        if sample in classes
         else "no phenotype"
         for sample in samples
-        if class_of.get(sample) not in (case, *controls)
+        if classes.get(sample) not in (case, *controls)
     }
     kept = sorted(set(samples) - set(left_out))
     control = names[controls[0]] if len(controls) == 1 else f"not {names[case]}"
-    cases = np.array([class_of[sample] == case for sample in kept])
+    cases = np.array([classes[sample] == case for sample in kept])
     for name, size in ((names[case], cases.sum()), (control, (~cases).sum())):
         if size < smallest:
             raise CnsegError(
                 f"{place} is '{name}' in only {size} of the samples; each group needs {smallest}"
             )
-    if unknown := [sample for sample in samples if sample not in class_of]:
+    if unknown := [sample for sample in samples if sample not in classes]:
         logger.warning("left out, with no value of %s: %s", sheet.column, listed(unknown))
     return Groups(sheet.column, names[case], control, kept, cases, left_out)
-
-
-def _class_of(cell: str) -> str | float:
-    """Equal for `1` and `1.0`, and for `Mutant` and `mutant`."""
-    value = number(cell)
-    return " ".join(cell.casefold().split()) if value is None or np.isnan(value) else value
 
 
 def _control_marks(name: str | float, classes: Iterable[str | float]) -> int:
@@ -137,10 +124,10 @@ def _contrast(
     for comma in (
         at for at, letter in enumerate(contrast) if letter == ","
     ):  # a class may hold one
-        case, control = (_class_of(c.strip()) for c in (contrast[:comma], contrast[comma + 1 :]))
+        case, control = (class_of(c.strip()) for c in (contrast[:comma], contrast[comma + 1 :]))
         if case in names and control in names and case != control:
             return case, [control]
-    case = _class_of(contrast.strip())
+    case = class_of(contrast.strip())
     if case not in names:
         raise CnsegError(f"{place} has the classes {shown}, so the contrast cannot be '{contrast}'")
     return case, [other for other in classes if other != case]

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from cnseg.builtin.paper_callers import LevelCaller, ThresholdCaller
+from cnseg.cohort.rank_sum import rank_sum_p
 from cnseg.cohort.trait_study import Snapshots, TraitStudy
 from cnseg.model.arrays import Calls
 from cnseg.model.segments import Fit
@@ -59,12 +60,10 @@ class Alterations:
 
     def comparison(self) -> pd.DataFrame:
         """For each measure, the groups' medians and the two-sided rank-sum test."""
-        from scipy.stats import mannwhitneyu
-
         rows, cases = [], self._study.groups.cases
         for measure, values in pd.DataFrame(self._rows).items():
             groups = values[cases], values[~cases]
-            p_value = mannwhitneyu(*groups).pvalue if values.nunique() > 1 else 1.0
+            p_value = rank_sum_p(values.to_numpy(), cases)
             rows.append((measure, groups[0].median(), groups[1].median(), p_value))
         table = pd.DataFrame(rows, columns=["measure", "case_median", "control_median", "p_value"])
         named, differences = self._study.groups, table["case_median"] - table["control_median"]

@@ -6,6 +6,7 @@ from typing import Annotated, Any, ClassVar, Literal, Self
 from pydantic import BeforeValidator, Field, model_validator
 
 from cnseg.engine.job import RunOptions
+from cnseg.files.annotation import KEPT
 from cnseg.model.errors import CnsegError
 from cnseg.model.settings import validated
 from cnseg.segmenting.pipeline_options import PipelineOptions
@@ -30,7 +31,11 @@ class TraitOptions(PipelineOptions):
         """With the settings that made a result, whose segments are used as they stand."""
         keys = PipelineOptions.model_fields.keys() - {*RunOptions.model_fields, "normals"}
         made = {key: config[key] for key in keys & config.keys()}
-        for key, value in self.model_dump(mode="json", include=self.model_fields_set).items():
+        stated = self.model_dump(mode="json", include=self.model_fields_set)
+        made |= {
+            key: stated[key] for key in KEPT if stated.get(key)
+        }  # they only name what is found
+        for key, value in stated.items():
             if made.get(key, value) != value:
                 raise CnsegError(
                     f"these samples are already segmented, with {key} '{made[key]}'; "

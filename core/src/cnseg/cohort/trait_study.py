@@ -1,7 +1,7 @@
 """Two groups of samples on one set of probes: what association and classification start from."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from typing import Any
 
@@ -11,6 +11,8 @@ from cnseg.engine.arms import Arms, split_like
 from cnseg.engine.job import Display
 from cnseg.engine.pipeline import Pipeline, Stage
 from cnseg.engine.workers import start_workers
+from cnseg.files.annotation import KEPT, Annotation
+from cnseg.files.gene_files import genes_of_track
 from cnseg.files.inputs import cohort_of
 from cnseg.files.sample_sheet import Sheet, SheetLike, read_sheet
 from cnseg.model.arrays import Floats
@@ -68,6 +70,21 @@ class TraitStudy:
         samples = list(pipeline.facts.matched(self.samples()))
         return self.settings.taught(pipeline, samples, self.objects)
 
+    @cached_property
+    def annotation(self) -> Annotation:
+        """A result keeps its own, and the files that it was made with may be gone."""
+        named = [getattr(self.settings, key) for key in KEPT]
+        if isinstance(self.source, Result):
+            made = [self.source.config.get(key) for key in KEPT]
+            new = [
+                None if str(path) == old else path for path, old in zip(named, made, strict=True)
+            ]
+            given = Annotation.read(*new).or_else(self.source.annotation)
+        else:
+            given = Annotation.read(*named)
+        first = next(self.samples())
+        return given if given.genes else replace(given, genes=genes_of_track(first))
+
     @property
     def merges(self) -> bool:
         """Whether there are segments both before and after merging. A result has only its last."""
@@ -89,7 +106,7 @@ class TraitStudy:
         """The grid's probes, with chromosomes split where no region should cross."""
         if not isinstance(self.source, Result):
             return self.pipeline.arms.split(self.grid.probes)
-        if not self.settings.cytobands:
+        if not self.source.config.get("cytobands"):
             return Arms(gap=self.settings.gap).split(self.grid.probes)
         # The file may be gone by now, but the samples were split by it.
         return split_like(self.grid, (sample.probes for sample in self.samples()))
@@ -98,7 +115,9 @@ class TraitStudy:
         for row in self.rows:
             if isinstance(self.source, Result):
                 fit = self.source.fits[row]
-                yield Sample(fit.name, fit.profile.probes, fit.profile.values)
+                yield Sample(
+                    fit.name, fit.profile.probes, fit.profile.values, tracks=fit.profile.tracks
+                )
             else:
                 yield self.source[row]
 

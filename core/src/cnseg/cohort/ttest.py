@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from cnseg.model.arrays import Floats, Indices, Mask
+from cnseg.model.arrays import Columns, Floats, Indices, Mask
 
 SMALLEST_GROUP = 2
 """A probe is tested only where both groups have this many values."""
@@ -39,6 +39,22 @@ def t_statistics(values: Floats, labellings: Mask) -> Floats:
         correlations = (weights @ unit) * _scale(cases, count)
         statistics[:, probes] = np.where(_testable(cases, count), _t(correlations, count), np.nan)
     return statistics
+
+
+def effects(values: Floats, cases: Mask) -> Columns:
+    """For each probe: cases minus controls, its standard error and freedom, and Cohen's d."""
+    sizes, sums, squares = np.zeros((3, 2, values.shape[1]))
+    for row, is_case in zip(values, cases.tolist(), strict=True):
+        known = np.nan_to_num(row)
+        sizes[+is_case] += row == row
+        sums[+is_case] += known
+        squares[+is_case] += known * known
+    with np.errstate(divide="ignore", invalid="ignore"):
+        means, freedom = sums / sizes, sizes.sum(axis=0) - 2
+        sd = np.sqrt(np.maximum((squares - sums * means).sum(axis=0), 0) / freedom)
+        difference, error = means[1] - means[0], sd * np.sqrt((1 / sizes).sum(axis=0))
+        found = difference, error, freedom, difference / sd
+    return dict(zip(("difference", "error", "freedom", "cohens_d"), found, strict=True))
 
 
 def largest_statistics(values: Floats, labellings: Mask) -> Floats:

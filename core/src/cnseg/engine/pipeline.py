@@ -25,7 +25,7 @@ from cnseg.model.facts import StatedFacts
 from cnseg.model.probe_grid import find_probes
 from cnseg.model.quality import QC_HEADER
 from cnseg.model.samples import ALLELE_TRACKS, BAF, MATCHED_NORMAL, NORMAL_BAF, Profile, Sample
-from cnseg.model.segment_table import BREAKPOINT_COLUMNS, SEGMENT_HEADER, STORED_ONLY
+from cnseg.model.segment_table import CORE_COLUMNS, SEGMENT_HEADER, STORED_ONLY
 from cnseg.model.segments import Fit
 from cnseg.plugin.estimation import Estimator
 from cnseg.plugin.method import Method
@@ -46,7 +46,7 @@ DEFAULT_CALLER = "baseline"
 
 _PLUS_BEFORE_A_NAME = re.compile(r"\+(?=\s*[A-Za-z])")  # not the one in 1e+5
 _COLUMN_NAME = re.compile(r"[a-z][a-z0-9_]*")
-_OUR_COLUMNS = {*SEGMENT_HEADER, *BREAKPOINT_COLUMNS, *STORED_ONLY, *QC_HEADER} - {"sex"}
+_OUR_COLUMNS = {*SEGMENT_HEADER, *CORE_COLUMNS, *STORED_ONLY, *QC_HEADER} - {"sex"}
 _KINDS_OF_FACTS = {"centre": float, "purity": float, "ploidy": float, "sex": str}
 _NOTHING_LEARNED = Learned()
 

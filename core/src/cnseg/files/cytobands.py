@@ -20,6 +20,8 @@ class Bands:
     start: Indices
     end: Indices
     """1-based and inclusive, like `start`."""
+    stains: tuple[str, ...]
+    """Such as gneg, gpos75 or acen; empty where the file has none."""
 
     @property
     def arms(self) -> dict[str, tuple[int, int]]:
@@ -37,7 +39,8 @@ def read_cytobands(path: Path) -> dict[str, Bands]:
     table = read_table(
         path,
         {"chromosome": CHROMOSOME, "start": START, "end": END, "band": ("name", "cytoband")},
-        headerless=("chromosome", "start", "end", "band"),
+        {"stain": ("giestain",)},
+        headerless=("chromosome", "start", "end", "band", "stain"),
     )
     start, end, names = table.integers("start") + 1, table.integers("end"), table.text("band")
     for row in np.flatnonzero(end < start):
@@ -47,8 +50,14 @@ def read_cytobands(path: Path) -> dict[str, Bands]:
     for row in start.argsort(kind="stable").tolist():
         if names[row]:  # unplaced contigs have no bands
             rows.setdefault(chromosomes[row], []).append(row)
+    stains = table.text("stain") if "stain" in table else [""] * len(table)
     bands = {
-        chromosome: Bands(tuple(_band(names[row], chromosome) for row in own), start[own], end[own])
+        chromosome: Bands(
+            tuple(_band(names[row], chromosome) for row in own),
+            start[own],
+            end[own],
+            tuple(stains[row].lower() for row in own),
+        )
         for chromosome, own in rows.items()
     }
     if not bands:
@@ -63,6 +72,6 @@ def read_arm_ends(path: Path) -> dict[str, tuple[int, int]]:
 
 
 def _band(name: str, chromosome: str) -> str:
-    """`p36.33`, also from `1p36.33` and `P36.33`."""
-    short = name.lower().removeprefix(chromosome.lower())
-    return short if short[:1] in ("p", "q") else name
+    """`p36.33`, also from `1p36.33` and `P36.33`. A mouse's `qA1` keeps its capital."""
+    short = name[len(chromosome) :] if name.upper().startswith(chromosome) else name
+    return short[0].lower() + short[1:] if short[:1].lower() in ("p", "q") else name

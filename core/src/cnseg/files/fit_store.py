@@ -17,12 +17,14 @@ from cnseg.model.quality import fits_table, qc_row
 from cnseg.model.samples import Probes, Profile
 from cnseg.model.segment_table import (
     BREAKPOINT_COLUMNS,
+    CORE_COLUMNS,
     SEGMENT_HEADER,
     STORED_ONLY,
+    as_shown,
     in_order,
     segment_columns,
 )
-from cnseg.model.segments import Baseline, Fit, Segments, call_names
+from cnseg.model.segments import MARKERS, Baseline, Fit, Segments
 from cnseg.tables.column_grid import Labels
 
 PROBES = "probes.parquet"
@@ -52,6 +54,9 @@ def places(name: str, probes: Probes) -> Columns:
 def stored_form(fit: Fit) -> tuple[dict[str, Any], Columns]:
     """A fit's entry in `samples.json`, and its rows of `segments.parquet`."""
     segments, rows = fit.segments, segment_columns(fit)
+    del rows["extent"]  # it follows from the others
+    if not fit.has_probes:
+        rows |= {"probes": segments.sizes, MARKERS: segments.columns[MARKERS]}
     entry = {
         "qc": {key: None if value != value else value for key, value in qc_row(fit).items()},
         "facts": dict(fit.facts),
@@ -67,7 +72,7 @@ def stored_form(fit: Fit) -> tuple[dict[str, Any], Columns]:
 
 def store_fits(folder: Path, fits: Iterable[Fit], declared: Declared) -> None:
     """As they arrive, so that memory grows neither with the cohort's probes nor its segments."""
-    added = {**declared, **BREAKPOINT_COLUMNS}
+    added = {**declared, **{k: c for k, c in CORE_COLUMNS.items() if k != "extent"}}
     kinds = _SEGMENT_KINDS | {k: str if c.kind is str else np.float64 for k, c in added.items()}
     entries, waiting, count, group, tracks = [], [], 0, 0, 0
     with ExitStack() as files:
@@ -133,15 +138,14 @@ class StoredFits(Sequence[Fit]):
             gaps = {
                 k: np.full(size, "" if self._is_text(k) else np.nan) for k in added if k not in rows
             }
-            rows = rows | gaps | {"call": call_names(rows["call"])}
-            yield {key: rows[key] for key in (*SEGMENT_HEADER, *added)}
+            yield as_shown({key: (rows | gaps)[key] for key in (*SEGMENT_HEADER, *added)})
 
     def candidate_fits(self) -> Columns:
         """`fits.tsv`."""
         return fits_table((e["qc"]["sample"], e.get("tables", {})) for e in self._entries)
 
     def _is_text(self, column: str) -> bool:
-        return self.declared.get(column, Column()).kind is str
+        return {**self.declared, **CORE_COLUMNS}.get(column, Column()).kind is str
 
     def __len__(self) -> int:
         return len(self._entries)

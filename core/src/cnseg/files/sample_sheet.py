@@ -21,6 +21,7 @@ from cnseg.tables.text import (
     find_column,
     find_roles,
     is_missing,
+    number,
     read_table,
 )
 
@@ -51,6 +52,9 @@ _SPELLINGS = {
 logger = logging.getLogger(__name__)
 
 
+Class = str | float
+
+
 @dataclass(frozen=True)
 class Sheet:
     """One column of such a table, as text."""
@@ -76,6 +80,22 @@ class Sheet:
             if sample and value is not None and found.setdefault(sample, value) != value:
                 raise self.error(row, f"sample '{name}' appears again, with another {self.column}")
         return found
+
+    def classes(self, samples: Sequence[str]) -> tuple[dict[str, Class], dict[Class, str]]:
+        """The class of each sample that has one, and each class's name."""
+        # "none" is a real class, as of a treatment; so is "-" beside "+".
+        meant = {"none", "-"} if any(cell[:1] == "+" for cell in self.cells) else {"none"}
+        spelled = {class_of(cell): cell for cell in sorted(self.cells, key=lambda c: (-len(c), c))}
+        found = self.by_sample(
+            samples, lambda c: None if is_missing(c) and c.lower() not in meant else class_of(c)
+        )
+        return found, {own: spelled[own].removesuffix(".0") for own in set(found.values())}
+
+
+def class_of(cell: str) -> Class:
+    """Equal for `1` and `1.0`, and for `Mutant` and `mutant`."""
+    value = number(cell)
+    return " ".join(cell.casefold().split()) if value is None or value != value else value
 
 
 def read_sheet(

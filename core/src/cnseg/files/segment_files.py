@@ -13,7 +13,7 @@ from cnseg.files.run_record import damaged
 from cnseg.model.columns import Column, Declared, as_declared, stacked
 from cnseg.model.errors import CnsegError
 from cnseg.model.quality import qc_columns
-from cnseg.model.segment_table import BREAKPOINT_COLUMNS, SEGMENT_HEADER, seg_columns
+from cnseg.model.segment_table import BREAKPOINT_COLUMNS, SEGMENT_HEADER, seg_table
 from cnseg.model.segments import Fit
 from cnseg.tables.text import read_table
 from cnseg.tables.writing import write_table
@@ -36,18 +36,22 @@ def write_fits(folder: Path, fits: Iterable[Fit], declared: Declared) -> None:
     # From the store, since any sample may add a column, such as its breakpoints' evidence.
     stored, kinds = StoredFits.open(folder), {**declared, **BREAKPOINT_COLUMNS}
     write_table(folder / SEGMENT_TABLE, (as_declared(t, kinds) for t in stored.segment_tables()))
-    write_table(folder / SEG_FILE, map(seg_columns, stored.segment_tables()))
+    write_table(folder / SEG_FILE, seg_table(stored.segment_tables))
     write_table(folder / QC_TABLE, qc_columns(stored.qc))
     if candidates := stored.candidate_fits():
         write_table(folder / FITS_TABLE, candidates)
 
 
-def open_fits(folder: Path, record: Mapping[str, Any], changed: Collection[str]) -> StoredFits:
+def open_fits(
+    folder: Path, record: Mapping[str, Any], changed: Collection[str], edited: bool = False
+) -> StoredFits:
     """Nothing is used that is not as it was written, and no edit is passed over in silence."""
     for name in {PROBES, SEGMENTS, TRACKS, SAMPLES}.intersection(changed):
         raise damaged(folder / name)
     is_old = record["format"] == 1
     fits = migrated(folder) if is_old else StoredFits.open(folder)
+    if edited:
+        return fits
     if (is_old or SEGMENT_TABLE in changed) and (folder / SEGMENT_TABLE).is_file():
         _refuse_if_edited(folder / SEGMENT_TABLE, fits)
     for name in (SEG_FILE, QC_TABLE, FITS_TABLE):
@@ -82,6 +86,6 @@ def _refuse_if_edited(path: Path, fits: StoredFits) -> None:
             raise CnsegError(f"{path}: it lacks {len(row_of)} of the stored segments")
     except CnsegError as error:
         raise EditedTableError(
-            f"{error}. Either the table was edited, or the files are of different results. Edits "
-            "cannot be used: move the table away to go on without them"
+            f"{error}. Either the table was edited, or the files are of different results. To use "
+            f"the edits, run `cnseg import {path} -o NEW`; to go on without them, move it away"
         ) from None

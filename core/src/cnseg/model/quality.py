@@ -8,17 +8,29 @@ import numpy as np
 from cnseg.model.arrays import Columns, Floats, mad
 from cnseg.model.columns import stacked
 from cnseg.model.samples import spread_of_ties
-from cnseg.model.segments import Fit
+from cnseg.model.segments import MARKERS, Fit
 
 POOR_DLRS = 0.3
 POOR_MISSING = 0.25
 PROBES_IN_A_WAVE = 20
 _IQR_TO_SD = 1 / 1.349
 _LEAST_WINDOWS = 10
-QC_HEADER = (
-    *("sample", "probes", "masked", "missing", "dlrs", "mad", "waviness", "segments"),
-    *("breakpoints", "altered", "baseline", "sex", "quality"),
-)
+QC_MEANINGS = {
+    "probes": "The probes that have a usable value",
+    "masked": "Those that have none",
+    "missing": "Their share of all the probes",
+    "dlrs": "The noise from one probe to the next, in log2. Under 0.2 is excellent",
+    "mad": "The scatter of the probes around their segments' levels, in log2",
+    "waviness": f"How far runs of {PROBES_IN_A_WAVE} probes drift together, in log2. Strong waves "
+    "hide short, shallow changes",
+    "segments": "The stretches of one level",
+    "breakpoints": "The changes of level within a chromosome or arm",
+    "altered": "The share of the genome's length that is gained or lost",
+    "baseline": "The log2 ratio of the unaltered autosomes",
+    "sex": "As it was stated, or else as X and Y show it",
+    "quality": f"poor if dlrs is over {POOR_DLRS}, or missing is over {POOR_MISSING}",
+}
+QC_HEADER = ("sample", *QC_MEANINGS)
 
 
 def qc_row(fit: Fit) -> dict[str, Any]:
@@ -28,7 +40,7 @@ def qc_row(fit: Fit) -> dict[str, Any]:
     missing = fit.masked / (fit.masked + len(profile))
     first, last = segments.bounds[:-1], segments.bounds[1:] - 1
     lengths = profile.probes.end[last] - profile.probes.start[first] + 1
-    return {
+    row = {
         "sample": fit.name,
         "probes": len(profile),
         "masked": fit.masked,
@@ -44,6 +56,10 @@ def qc_row(fit: Fit) -> dict[str, Any]:
         "quality": "poor" if spread > POOR_DLRS or missing > POOR_MISSING else "ok",
         **{k: v for k, v in fit.facts.items() if k in fit.declared and k not in ("centre", "sex")},
     }
+    if not fit.has_probes:
+        row |= dict.fromkeys(("missing", "dlrs", "mad", "waviness"), np.nan)
+        row |= {"probes": int(segments.columns[MARKERS].sum()), "masked": 0, "quality": "unknown"}
+    return row
 
 
 def qc_columns(rows: Sequence[Mapping[str, Any]]) -> Columns:

@@ -24,6 +24,8 @@ COUNTED_READS = "counted_reads"
 MATCHED_NORMAL = "matched_normal"
 """The track that holds the values of the normal that the sample sheet pairs a sample with."""
 
+GENE = "gene"
+"""The track of the genes that a probe is meant to measure, between commas."""
 BAF, ALLELE_DEPTH, ALLELE_DIFFERENCE = "baf", "allele_depth", "allele_difference"
 """Tracks: the B allele's frequency, the reads behind it, and Affymetrix's stand-in for it."""
 NORMAL_BAF, GENOTYPE = "normal_baf", "genotype"
@@ -82,7 +84,11 @@ class Probes:
         return self.offsets.searchsorted(probes, side="right") - 1
 
     def chromosome_names(self, probes: Indices) -> NDArray[Any]:
-        return np.array(self.chromosomes, dtype=object)[self.chromosome_of(probes)]
+        return self.name_array[self.chromosome_of(probes)]
+
+    @cached_property
+    def name_array(self) -> NDArray[Any]:
+        return np.array(self.chromosomes, dtype=object)
 
     def select(self, keep: Mask) -> "Probes":
         """The probes in `keep`, without the chromosomes that this empties."""

@@ -12,6 +12,9 @@ from cnseg.model.arrays import Calls, Columns, Floats, Indices, Mask, segment_me
 from cnseg.model.columns import Declared
 from cnseg.model.samples import Profile
 
+MARKERS = "markers"
+"""In a result that was imported without its probes, the column of how many each segment had."""
+
 
 class Call(IntEnum):
     DELETION = -2
@@ -137,6 +140,11 @@ class Fit:
     """What the methods say of the segments' columns and of the facts."""
     tables: Mapping[str, Columns] = field(default_factory=dict)
     """`fits` and `landscape`, where an estimator gave them."""
+
+    @property
+    def has_probes(self) -> bool:
+        """If not, those of its profile are points that stand in for them."""
+        return MARKERS not in self.segments.columns
 
     @property
     def copy_number(self) -> Floats | None:

@@ -21,7 +21,7 @@ def draw_alleles(axes: Axes, fit: Fit, overview: Overview, row: int, scope: Scop
     places = scope.axis.place_probes(fit.profile.probes)[shown]
     inside = np.flatnonzero(scope.visible(places, places + 1))
     inside = inside[:: 1 + len(inside) // PLOT_PROBES]
-    size = dot_size(max(len(inside), 1))
+    size = dot_size(len(inside))
     dots(axes, places[inside] + 0.5, frequencies[inside], (0, 1), palette.PROBE, size)
     table, own = overview.segments, segments_in_sight(overview, row, scope)
     if "baf" in table:

@@ -1,17 +1,24 @@
 """Whole figures: which panels a view has, their sizes in inches and their legends."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
 from typing import get_args
 
+import numpy as np
+from matplotlib.axes import Axes
 from matplotlib.patches import Patch
 
+from cnseg.files.annotation import Annotation
+from cnseg.files.band_names import BandNames
 from cnseg.files.loose_files import loose_files
+from cnseg.files.sample_sheet import read_sheet
 from cnseg.model.errors import CnsegError
 from cnseg.model.segments import Call, Fit
-from cnseg.pictures import allele_views, palette, views
+from cnseg.pictures import allele_views, landmarks, palette, views
 from cnseg.pictures.allele_data import has_alleles, has_copies
+from cnseg.pictures.genome_axis import Gene, genes_in
 from cnseg.pictures.overview import Overview, Strip
 from cnseg.pictures.palette import CALL_COLOURS
 from cnseg.pictures.plot_options import PlotOptions, ViewOfFits
@@ -20,6 +27,8 @@ from cnseg.pictures.style import Picture, figure_bytes, new_figure, styled
 MOST_PANELS = 24
 _PANEL_HEIGHT = 1.7
 _ALLELE_HEIGHT = 0.95
+_LETTER_HEIGHT, _IDEOGRAM = 0.075, 0.14
+_NO_CLASS = "unknown"
 _FREQUENCY_HEIGHT = 1.4
 _AXIS_AND_LEGEND = 0.7
 _HEATMAP_HEIGHT = 7.0
@@ -52,7 +61,7 @@ def saved(
 
 
 @styled()
-def draw(fits: Sequence[Fit], options: PlotOptions) -> Picture:
+def draw(fits: Sequence[Fit], options: PlotOptions, annotation: Annotation) -> Picture:
     view = options.view
     if view not in get_args(ViewOfFits) or options.suite or options.method:
         own = ", ".join(get_args(ViewOfFits))
@@ -71,19 +80,62 @@ def draw(fits: Sequence[Fit], options: PlotOptions) -> Picture:
     if view == "fits":
         return _landscapes(fits, options)
     overview = Overview.of(map(Strip.of, fits))
-    region = overview.axis.find(options.region) if options.region else None
+    genes = genes_in(annotation.with_genes_of(fits[0])) if options.region or options.label else []
+    region = overview.axis.find(options.region, genes) if options.region else None
     least_width = max(_LEAST_WIDTH, _LEAST_PIXELS / options.dpi) / options.width
     scope = views.Scope(overview.axis, region, options.limit, least_width)
+    if options.trait and view not in ("cohort", "heatmap"):
+        raise CnsegError(f"the trait groups a heatmap, and the {view} view has none")
+    frame = _Frame(
+        options,
+        scope,
+        genes,
+        landmarks.genes_to_label(genes, options.label, scope),
+        annotation.bands,
+    )
     if view == "profile":
-        return _profiles(fits, overview, scope, options)
+        return _profiles(fits, overview, frame)
     if view == "levels":
         return _levels(fits, scope, options)
-    return _cohort(overview, scope, options, view != "heatmap", view != "frequency")
+    return _cohort(overview, frame, view != "heatmap", view != "frequency")
 
 
-def _profiles(
-    fits: Sequence[Fit], overview: Overview, scope: views.Scope, options: PlotOptions
-) -> Picture:
+@dataclass(frozen=True)
+class _Frame:
+    """Panels along the genome, under its landmarks."""
+
+    options: PlotOptions
+    scope: views.Scope
+    known: list[Gene]
+    genes: list[Gene]
+    """Those to label."""
+    bands: BandNames | None
+
+    @property
+    def focus(self) -> tuple[int, int]:
+        """The gene that the region names, or else all that is in sight."""
+        name = (self.options.region or "").strip().lower()
+        own = (self.scope.axis.window(g.region) for g in self.known if g.name.lower() == name)
+        return next(own, self.scope.window)
+
+    def stacked(self, heights: list[float], extra: float = 0.0) -> tuple[Picture, list[Axes]]:
+        longest = max((len(views.label(gene.name)) for gene in self.genes), default=0)
+        above = [_LETTER_HEIGHT * (longest + 2)] * bool(longest) + [_IDEOGRAM] * bool(self.bands)
+        figure = _figure(self.options, sum(above) + sum(heights) + extra)
+        grid = figure.add_gridspec(len(above) + len(heights), height_ratios=above + heights)
+        panels = [figure.add_subplot(grid[len(above) + row]) for row in range(len(heights))]
+        inches = self.options.width - _AXIS_AND_LEGEND
+        if self.genes:
+            landmarks.draw_genes(
+                figure.add_subplot(grid[0]), panels, self.genes, self.scope, inches
+            )
+        if self.bands:
+            axes = figure.add_subplot(grid[len(above) - 1])
+            landmarks.draw_ideogram(axes, self.bands, self.scope, inches)
+        return figure, panels
+
+
+def _profiles(fits: Sequence[Fit], overview: Overview, frame: _Frame) -> Picture:
     panels = [
         (row, draw_panel, height)
         for row, fit in enumerate(fits)
@@ -94,11 +146,9 @@ def _profiles(
         )
         if wanted
     ]
-    heights = [height for _, _, height in panels]
-    figure = _figure(options, sum(heights))
-    every = figure.subplots(len(panels), squeeze=False, height_ratios=heights)[:, 0]
+    figure, every = frame.stacked([height for _, _, height in panels])
     for axes, (row, draw_panel, _) in zip(every, panels, strict=True):
-        draw_panel(axes, fits[row], overview, row, scope)
+        draw_panel(axes, fits[row], overview, row, frame.scope)
         axes.label_outer()
     figure.align_ylabels()
     colours = {"loh": ("LOH", palette.LOH), "major": ("major", palette.MAJOR)}
@@ -133,14 +183,11 @@ def _levels(fits: Sequence[Fit], scope: views.Scope, options: PlotOptions) -> Pi
     return figure
 
 
-def _cohort(
-    overview: Overview, scope: views.Scope, options: PlotOptions, frequency: bool, heatmap: bool
-) -> Picture:
-    rows = len(overview.names)
+def _cohort(overview: Overview, frame: _Frame, frequency: bool, heatmap: bool) -> Picture:
+    rows, scope, options = len(overview.names), frame.scope, frame.options
     row_height = min(max(_HEATMAP_HEIGHT / rows, _THINNEST_ROW, 1.5 / options.dpi), _THICKEST_ROW)
     heights = [_FREQUENCY_HEIGHT] * frequency + [max(rows * row_height, 0.6)] * heatmap
-    figure = _figure(options, sum(heights) + _COLOUR_BAR * heatmap)
-    panels = figure.subplots(len(heights), squeeze=False, height_ratios=heights)[:, 0]
+    figure, panels = frame.stacked(heights, _COLOUR_BAR * heatmap)
     if frequency:
         views.draw_frequency(panels[0], overview, scope)
         _call_legend(figure, [call for call in Call if call])
@@ -149,7 +196,14 @@ def _cohort(
         inches = spare * heights[-1] / sum(heights)
         if inches * options.dpi < rows:
             raise CnsegError(f"{rows} samples need a pixel each; raise the height or the dpi")
-        tiles = views.draw_heatmap(panels[-1], overview, scope, inches)
+        # Samples that were named keep that order.
+        by_change = scope.region and not options.sample
+        ranked = overview.order_in(frame.focus) if by_change else np.arange(rows)
+        if options.phenotypes:
+            classes = _classes(overview.names, options.phenotypes, options.trait)
+            ranked = np.array(sorted(ranked, key=lambda i: (classes[i] == _NO_CLASS, classes[i])))
+            views.draw_groups(panels[-1], [classes[i] for i in ranked])
+        tiles = views.draw_heatmap(panels[-1], overview, scope, inches, ranked)
         gap = 0.08 / inches
         bar = figure.colorbar(
             tiles, ax=panels, location="bottom", shrink=0.3, aspect=25, pad=gap, extend="both"
@@ -158,6 +212,12 @@ def _cohort(
     if frequency and heatmap:
         panels[0].set_xlabel("")
     return figure
+
+
+def _classes(samples: list[str], phenotypes: Path, trait: str | None) -> list[str]:
+    sheet = read_sheet(phenotypes, trait, samples)
+    found, names = sheet.classes(samples)
+    return [f"{sheet.column} {names[found[s]]}" if s in found else _NO_CLASS for s in samples]
 
 
 def _figure(options: PlotOptions, panels_height: float) -> Picture:

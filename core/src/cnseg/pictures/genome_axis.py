@@ -4,18 +4,22 @@ import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
 
+from cnseg.files.annotation import Annotation
 from cnseg.model.arrays import Indices
 from cnseg.model.chromosomes import bare_name, human_names, in_genome_order
 from cnseg.model.errors import CnsegError, suggestion
 from cnseg.model.samples import Probes
 
-_POSITION = r"(\d[\d,]{0,20}(?:\.\d+)?)\s*([kmg]?)b?"
-_RANGE = re.compile(rf"\s*{_POSITION}\s*(?:-|–|\.\.)\s*{_POSITION}\s*", re.IGNORECASE)
-_UNITS = {"": 1, "k": 10**3, "m": 10**6, "g": 10**9}
+_POSITION = r"(\d[\d,]{0,20}(?:\.\d+)?)\s*([kmg]b?|bp?|)"
+_RANGE = re.compile(rf"\s*{_POSITION}\s*(?:(?:-|–|\.\.)\s*{_POSITION}\s*)?", re.IGNORECASE)
+FLANK = 500_000
+"""What is shown on each side of a single position, and at least of a gene."""
+_UNITS = {"": 1, "b": 1, "k": 10**3, "m": 10**6, "g": 10**9}
 
 
 @dataclass(frozen=True)
@@ -25,6 +29,18 @@ class Region:
     chromosome: str
     start: int
     end: int
+
+
+class Gene(NamedTuple):
+    name: str
+    region: Region
+
+
+def genes_in(annotation: Annotation) -> list[Gene]:
+    if not (genes := annotation.genes):
+        return []
+    regions = map(Region, genes.standard, genes.start.tolist(), genes.end.tolist())
+    return list(map(Gene, genes.name, regions))
 
 
 def extents(probes: Probes) -> list[Region]:
@@ -82,26 +98,51 @@ class GenomeAxis:
         shifts = np.array([self.shifts[name] for name in probes.standard_names])
         return shifts.repeat(np.diff(probes.offsets)) + (probes.start + probes.end) // 2
 
-    def find(self, text: str) -> Region:
-        """`chr8`, `chr8:1-2,000,000` or `8:1.5M-2M`, cut to what the chromosome's probes span."""
-        name, limits = text, None
+    def find(self, text: str, genes: Sequence[Gene] = ()) -> Region:
+        """What to show for `chr8`, `8:1.5-2M`, a position or a gene, cut to the probes' span."""
+        name, limits = text.strip(), None
         if ":" in text and self.name_of(text) not in self.shifts:
             name, limits = text.rsplit(":", 1)
-        if self.name_of(name) not in self.shifts:
-            hint = suggestion("", self.names)  # a near miss among numbers is no help
-            raise CnsegError(f"region '{text}': no probe lies on chromosome '{name}'. {hint}")
-        whole = self.regions[self.names.index(self.name_of(name))]
+        if limits is None and genes and self.name_of(name) not in self.shifts:
+            gene = self.find_gene(name, genes).region
+            flank = max(FLANK, gene.end - gene.start + 1)
+            return self._cut(Region(gene.chromosome, gene.start - flank, gene.end + flank), text)
         if limits is None:
-            return whole
+            return self._whole(name, text)
+        chromosome = self._whole(name, text).chromosome
         if not (found := _RANGE.fullmatch(limits)):
             raise CnsegError(f"region '{text}' is not written like chr8 or chr8:1-2000000")
-        start, end = _bases(found[1], found[2]), _bases(found[3], found[4])
+        if found[3] is None:
+            place = _bases(found[1], found[2])
+            return self._cut(Region(chromosome, place - FLANK, place + FLANK), text)
+        start, end = _ends(*found.groups())
         if start > end:
             raise CnsegError(f"region '{text}' ends before it starts")
-        if start > whole.end or end < whole.start:
+        return self._cut(Region(chromosome, start, end), text)
+
+    def find_gene(self, name: str, genes: Sequence[Gene]) -> Gene:
+        """Of several copies, the first on a chromosome that has probes."""
+        if not genes:
+            raise CnsegError(f"this result knows no gene, so '{name}' needs --genes FILE")
+        found = [gene for gene in genes if gene.name.lower() == name.lower()]
+        if not found:
+            hint = suggestion(name.upper(), [gene.name for gene in genes])
+            hint = hint if hint.startswith("Did") else ""
+            raise CnsegError(f"no chromosome or gene is named '{name}'. {hint}".strip())
+        return max(found, key=lambda gene: gene.region.chromosome in self.shifts)
+
+    def _whole(self, chromosome: str, text: str) -> Region:
+        if self.name_of(chromosome) not in self.shifts:
+            hint = suggestion("", self.names)  # a near miss among numbers is no help
+            raise CnsegError(f"region '{text}': no probe lies on chromosome '{chromosome}'. {hint}")
+        return self.regions[self.names.index(self.name_of(chromosome))]
+
+    def _cut(self, region: Region, text: str) -> Region:
+        whole = self._whole(region.chromosome, text)
+        if region.start > whole.end or region.end < whole.start:
             span = f"{whole.start:,}-{whole.end:,}"
             raise CnsegError(f"region '{text}' lies outside the probes, which span {span}")
-        return Region(whole.chromosome, max(start, whole.start), min(end, whole.end))
+        return Region(whole.chromosome, max(region.start, whole.start), min(region.end, whole.end))
 
     def window(self, region: Region | None) -> tuple[int, int]:
         """The stretch of the axis that shows a region, or the whole genome."""
@@ -111,5 +152,16 @@ class GenomeAxis:
         return region.start + shift, region.end + shift + 1
 
 
+def _ends(first: str, first_unit: str, last: str, last_unit: str) -> tuple[int, int]:
+    """A unit at one end serves both, as in 34-36M, where the region then runs forwards.
+
+    A start of 1 is the first base, as in 1-50M.
+    """
+    start, end = _bases(first, first_unit), _bases(last, last_unit)
+    if not first_unit and first != "1" and _bases(first, last_unit) <= end:
+        start = _bases(first, last_unit)
+    return start, _bases(last, first_unit) if not last_unit and end < start else end
+
+
 def _bases(number: str, unit: str) -> int:
-    return round(float(number.replace(",", "")) * _UNITS[unit.lower()])
+    return round(float(number.replace(",", "")) * _UNITS[unit[:1].lower()])

@@ -7,7 +7,7 @@ import numpy as np
 
 from cnseg.model.arrays import Columns, Indices
 from cnseg.model.columns import stacked
-from cnseg.model.segment_table import BREAKPOINT_COLUMNS, segment_columns
+from cnseg.model.segment_table import BREAKPOINT_COLUMNS, DESCRIPTIONS, segment_columns
 from cnseg.model.segments import Call, Fit
 from cnseg.pictures.genome_axis import GenomeAxis, Region, extents
 
@@ -36,18 +36,13 @@ class Strip:
     @classmethod
     def of(cls, fit: Fit) -> "Strip":
         table, probes = segment_columns(fit), fit.profile.probes
-        start, end = table["start"], table["end"]
-        # Neighbours meet halfway, or a sparse array's breakpoints would look like missing data.
-        joined = ~fit.segments.opens_chromosome(fit.profile)[1:]
-        halfway = (end[:-1] + 1 + start[1:]) // 2
-        left, right = start.copy(), end + 1
-        left[1:][joined] = right[:-1][joined] = halfway[joined]
         columns = {key: table[key] for key in _ALWAYS}
-        columns |= {key: table[key] for key in DETAILS if key in table}
+        columns |= {key: table[key] for key in (*DETAILS, *DESCRIPTIONS) if key in table}
         columns |= {
             "chromosome": probes.chromosome_of(fit.segments.bounds[:-1]),
-            "left": left,
-            "right": right,
+            "left": table["start"].copy(),
+            "right": table["end"] + 1,
+            "height": table["centred"],
             "neutral": fit.baseline.neutral,
             "call": fit.calls,
         }
@@ -72,7 +67,8 @@ class Overview:
     axis: GenomeAxis
     segments: Columns
     """Every sample's, in order. `sample` and `chromosome` are indices into `names` and the axis;
-    `left` and `right` are on the axis; `start` and `end` are as in `segments.tsv`."""
+    `left` and `right` are on the axis; `start`, `end` and, as `height`, `centred` are as in
+    `segments.tsv`."""
 
     @classmethod
     def of(cls, strips: Iterable[Strip]) -> "Overview":
@@ -89,8 +85,16 @@ class Overview:
         shifts = np.array(list(axis.shifts.values()))[segments["chromosome"]]
         segments["left"] += shifts
         segments["right"] += shifts
-        segments["height"] = segments["level"] - segments["neutral"]
         return cls([strip.name for strip in strips], axis, segments)
+
+    def order_in(self, window: tuple[int, int]) -> Indices:
+        """The samples from the most gained there to the most lost, by their strongest segment."""
+        table = self.segments
+        own = np.flatnonzero((table["right"] > window[0]) & (table["left"] < window[1]))
+        own = own[np.lexsort((np.abs(table["height"][own]), np.abs(table["call"][own])))]
+        calls, keys = table["call"][own], np.full(len(self.names), -np.inf)
+        keys[table["sample"][own]] = 1000.0 * calls + table["height"][own] * (calls != 0)
+        return np.argsort(-keys, kind="stable")
 
     def painting_order(self) -> Indices:
         """Segments from the least to the most altered.

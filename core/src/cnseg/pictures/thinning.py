@@ -14,7 +14,7 @@ STANDS_OUT = 4.5
 _OFF_SCALE = 0.0004
 _NOISE_MARGIN = 3.5
 _LEAST_REACH = 1.0
-_FURTHEST_DOWN, _FURTHEST_UP = 4.0, 6.0
+_FURTHEST_DOWN, _FURTHEST_UP, _BEYOND = 4.0, 6.0, 0.5
 
 
 def shown_probes(fit: Fit, budget: int, first: int = 0, stop: int | None = None) -> Indices:
@@ -24,6 +24,8 @@ def shown_probes(fit: Fit, budget: int, first: int = 0, stop: int | None = None)
     sight: the probes of short segments, and runs that stand out from their segment.
     """
     stop = len(fit.profile) if stop is None else stop
+    if not fit.has_probes:
+        return np.arange(0)
     if stop - first <= budget:
         return np.arange(first, stop)
     keep, noise = np.zeros(stop - first, dtype=bool), fit.profile.noise
@@ -41,18 +43,26 @@ def shown_probes(fit: Fit, budget: int, first: int = 0, stop: int | None = None)
     return np.flatnonzero(keep) + first
 
 
-def value_range(fit: Fit) -> tuple[float, float]:
-    """Room for every level and nearly every probe, short of letting extremes flatten the rest."""
+def value_range(fit: Fit, probes: Indices | None = None) -> tuple[float, float]:
+    """Room for every level and nearly every probe, short of letting extremes flatten the rest.
+
+    A region, whose `probes` are given, has room for all of its levels.
+    """
     values, levels = fit.profile.values, fit.segments.levels
-    if (absent := _uncalled_y(fit)).any() and not absent.all():
+    if probes is not None:
+        values, levels = values[probes], levels[fit.segments.containing(probes)]
+    elif (absent := _uncalled_y(fit)).any() and not absent.all():
         values, levels = values[fit.segments.per_probe(~absent)], levels[~absent]
     centre, noise = fit.baseline.level, fit.profile.noise
     spared = int(len(values) * _OFF_SCALE)
     lowest, highest = np.partition(values, (spared, -1 - spared))[[spared, -1 - spared]]
     down = centre - min(levels.min() - _NOISE_MARGIN * noise, lowest - noise)
     up = max(levels.max() + _NOISE_MARGIN * noise, highest + noise) - centre
-    down = float(np.clip(down, _LEAST_REACH, _FURTHEST_DOWN))
-    up = float(np.clip(up, _LEAST_REACH, _FURTHEST_UP))
+    furthest = _FURTHEST_DOWN, _FURTHEST_UP
+    if probes is not None:
+        reaches = centre - levels.min(), levels.max() - centre
+        furthest = max(furthest[0], reaches[0] + _BEYOND), max(furthest[1], reaches[1] + _BEYOND)
+    down, up = np.clip((down, up), _LEAST_REACH, furthest).tolist()
     return centre - down, centre + up
 
 

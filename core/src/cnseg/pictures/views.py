@@ -1,6 +1,8 @@
 """The page's views, and the 2005 paper's sorted levels, on matplotlib axes."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import groupby
 from typing import Any
 
 import numpy as np
@@ -72,16 +74,25 @@ class Scope:
 def draw_profile(axes: Axes, fit: Fit, overview: Overview, row: int, scope: Scope) -> None:
     """`fit` is the sample in row `row` of the overview."""
     table = overview.segments
-    low, high = _scale(axes, fit, scope)
-    _draw_probes(axes, fit, scope, (low, high))
+    order, places = (
+        segments_in_sight(overview, row, scope),
+        scope.axis.place_probes(fit.profile.probes),
+    )
+    inside = np.flatnonzero(scope.visible(places, places + 1))
+    low, high = _scale(axes, fit, scope, inside if scope.region and len(inside) else None)
+    if len(inside) and fit.has_probes:
+        _draw_probes(axes, fit, places, inside, scope, (low, high))
 
-    order = segments_in_sight(overview, row, scope)
     left, right = table["left"][order], table["right"][order]
     axes.hlines(table["neutral"][order].clip(low, high), left, right, palette.MUTED, lw=0.4)
     levels = table["level"][order].clip(low, high)
     axes.hlines(
         levels, *scope.widened(left, right, 2 * scope.least_width), palette.INK, lw=1.2, zorder=3
     )
+
+    beyond = levels != table["level"][order]
+    middles = np.mean(scope.widened(left[beyond], right[beyond], 0.0), axis=0)
+    dots(axes, middles, table["level"][order][beyond], (low, high), palette.INK, 0, 5.0)
 
     strip = 0.04 * (high - low)
     called, left, right = _painted(overview, order[table["call"][order] != Call.NEUTRAL], scope)
@@ -91,11 +102,14 @@ def draw_profile(axes: Axes, fit: Fit, overview: Overview, row: int, scope: Scop
     scope.draw_axis(axes)
 
 
-def _draw_probes(axes: Axes, fit: Fit, scope: Scope, limits: tuple[float, float]) -> None:
-    places = scope.axis.place_probes(fit.profile.probes)
-    inside = np.flatnonzero(scope.visible(places, places + 1))
-    if not len(inside):
-        return
+def _draw_probes(
+    axes: Axes,
+    fit: Fit,
+    places: Indices,
+    inside: Indices,
+    scope: Scope,
+    limits: tuple[float, float],
+) -> None:
     shown = shown_probes(fit, PLOT_PROBES, int(inside[0]), int(inside[-1]) + 1)
     shown = shown[scope.visible(places[shown], places[shown] + 1)]  # long probes may be out of turn
     owner = fit.segments.containing(shown)
@@ -159,8 +173,10 @@ def draw_frequency(axes: Axes, overview: Overview, scope: Scope) -> None:
     scope.draw_axis(axes)
 
 
-def draw_heatmap(axes: Axes, overview: Overview, scope: Scope, inches: float) -> PolyCollection:
-    """`inches` is the height that the rows share. Returns what a colour bar needs."""
+def draw_heatmap(
+    axes: Axes, overview: Overview, scope: Scope, inches: float, ranked: Indices
+) -> PolyCollection:
+    """The rows share `inches`, in the order of `ranked`. Returns what a colour bar needs."""
     table, rows = overview.segments, len(overview.names)
     order, left, right = _painted(overview, _in_sight(overview, scope), scope)
     limit = scope.limit or palette.HEAT_LIMIT
@@ -168,7 +184,7 @@ def draw_heatmap(axes: Axes, overview: Overview, scope: Scope, inches: float) ->
         axes,
         left,
         right,
-        table["sample"][order] - 0.5,
+        ranked.argsort()[table["sample"][order]] - 0.5,
         1.0,
         array=table["height"][order],
         cmap=LinearSegmentedColormap.from_list("heat", palette.HEAT, 201),
@@ -182,13 +198,25 @@ def draw_heatmap(axes: Axes, overview: Overview, scope: Scope, inches: float) ->
     axes.set_ylim(rows - 0.5, -0.5)
     if inches / rows >= NAMED_ROW:
         size = min(7, 66 * inches / rows)
-        axes.set_yticks(range(rows), [label(name) for name in overview.names], fontsize=size)
+        axes.set_yticks(range(rows), [label(overview.names[i]) for i in ranked], fontsize=size)
     else:
         axes.set_yticks([])
         axes.set_ylabel(f"{rows:,} samples")
     axes.tick_params(axis="y", length=0)
     scope.draw_axis(axes, bands=False)
     return tiles
+
+
+def draw_groups(axes: Axes, classes: Sequence[str]) -> None:
+    """Parts the heatmap's rows, which have these classes, and names each group at its right."""
+    first = 0
+    for name, members in groupby(classes):
+        count = len(list(members))
+        if first:
+            axes.axhline(first - 0.5, color=palette.INK, linewidth=0.8)
+        place, beside = (1.01, first + count / 2 - 0.5), axes.get_yaxis_transform()
+        axes.text(*place, f"{label(name)} ({count})", transform=beside, va="center", size=7)
+        first += count
 
 
 def label(name: str) -> str:
@@ -198,9 +226,11 @@ def label(name: str) -> str:
     return name if len(name) <= _LONGEST_LABEL else f"{name[:half]}…{name[1 - half :]}"
 
 
-def _scale(axes: Axes, fit: Fit, scope: Scope) -> tuple[float, float]:
+def _scale(
+    axes: Axes, fit: Fit, scope: Scope, probes: Indices | None = None
+) -> tuple[float, float]:
     """Label a sample's panel, and give the values at whose edge all beyond them will sit."""
-    low, high = (-scope.limit, scope.limit) if scope.limit else value_range(fit)
+    low, high = (-scope.limit, scope.limit) if scope.limit else value_range(fit, probes)
     ticks = np.array(MaxNLocator(7, steps=_ROUND_STEPS).tick_values(low, high))
     axes.set_yticks(ticks[(ticks >= low - 1e-9) & (ticks <= high + 1e-9)])
     axes.set_ylabel("log₂ ratio")
@@ -215,7 +245,13 @@ def _colours(calls: Calls) -> Floats:
 
 
 def dots(
-    axes: Axes, x: NDArray[Any], y: Floats, limits: tuple[float, float], colour: str, size: float
+    axes: Axes,
+    x: NDArray[Any],
+    y: Floats,
+    limits: tuple[float, float],
+    colour: str,
+    size: float,
+    arrowhead: float = _LARGEST_DOT,
 ) -> None:
     """Values beyond the limits become arrowheads there."""
     low, high = limits
@@ -225,7 +261,7 @@ def dots(
             y[chosen].clip(low, high),
             marker,
             color=colour,
-            markersize=size if marker == "o" else _LARGEST_DOT,
+            markersize=size if marker == "o" else arrowhead,
             markeredgewidth=0,
             alpha=0.7,
             clip_on=False,
@@ -235,7 +271,7 @@ def dots(
 
 
 def dot_size(count: int) -> float:
-    return float(np.clip(90 / count**0.5, _SMALLEST_DOT, _LARGEST_DOT))
+    return float(np.clip(90 / max(count, 1) ** 0.5, _SMALLEST_DOT, _LARGEST_DOT))
 
 
 def segments_in_sight(overview: Overview, row: int, scope: Scope) -> Indices:

@@ -6,7 +6,8 @@ from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, ClassVar
 
-from pydantic import Field
+from pydantic import BeforeValidator, Field
+from pydantic.fields import FieldInfo
 
 from cnseg.engine.blame import blaming
 from cnseg.engine.job import Display, Job, Positional
@@ -27,7 +28,7 @@ from cnseg.segmenting.result import Result
 if TYPE_CHECKING:
     from cnseg.harness.benchmark_result import Benchmark
 
-_PARAMETERS = ("genes", "cytobands", "values", "arm_share")
+_PARAMETERS = ("genes", "cytobands", "values", "arm_share", "vcf_version")
 """Options that are short for the exporter's parameter of that name."""
 _PACKED = (".gz", ".bgz", ".bz2", ".zst", ".zip", ".bcf", ".xlsx")
 
@@ -52,19 +53,22 @@ def export(
 class ExportOptions(Settings):
     to: str
     """The exporter, as NAME or NAME:key=value: seg, gistic, cbioportal, bed, vcf, cns, genes,
-    arms, bands, or a plugin's. For a benchmark: latex or markdown, perhaps with :metric=NAME."""
+    gene-means, arms, bands, or a plugin's. For a benchmark: latex or markdown, perhaps with
+    :metric=NAME."""
     output: UserPath
     """The file to write; a table may be .xlsx. For cns with several samples, a folder."""
     sample: Annotated[list[str], OneOrMore] = Field([])
     """Export only this sample. May be repeated."""
     genes: UserPath | None = None
-    """A BED or GTF file of genes."""
+    """A BED, GTF or refFlat file of genes; by default, the result's own."""
     cytobands: UserPath | None = None
-    """A cytoband file, as UCSC gives it."""
+    """A cytoband file, as UCSC gives it; by default, the result's own."""
     values: str | None = None
-    """What the table of genes holds: log2, the default, or call."""
+    """What the table of genes holds: log2, the default, call, copies, major or minor."""
     arm_share: float | None = None
     """How much of an arm's measured length must be gained, or lost, for a call; by default 0.8."""
+    vcf_version: Annotated[str | None, BeforeValidator(lambda v: v and str(v))] = None
+    """4.4, the default, or 4.2 for older readers."""
     _context: Any = None
 
     def model_post_init(self, context: Any) -> None:
@@ -81,7 +85,7 @@ class ExportOptions(Settings):
             raise CnsegError(
                 f"the export to {self.to} is for a benchmark, and this result holds segments"
             )
-        return self.write(exporter or self.exporter(), result, display)
+        return self.write(exporter or self.exporter(result), result, display)
 
     def write_table(self, benchmark: "Benchmark") -> list[Path]:
         from cnseg.harness.paper_tables import FORMATS, PaperTable
@@ -100,7 +104,7 @@ class ExportOptions(Settings):
             stage(self.output).write_text(text, encoding="utf-8", errors="backslashreplace")
         return [self.output]
 
-    def exporter(self) -> Exporter:
+    def exporter(self, result: Result) -> Exporter:
         name, parameters = parse_spec(self.to)
         registry = installed("exporters")
         if name not in registry.names(Exporter):
@@ -110,6 +114,12 @@ class ExportOptions(Settings):
             value = getattr(self, key)
             if key in fields and value is not None:
                 parameters[key] = value
+            elif (
+                key in fields
+                and key not in parameters
+                and _takes_the_results(fields[key], key, result)
+            ):
+                parameters[key] = str(result.annotation_files[key])
             elif key in fields and fields[key].is_required() and key not in parameters:
                 raise CnsegError(f"the export to {name} needs --{key} FILE")
             elif isinstance(value, Path):
@@ -152,6 +162,11 @@ class ExportOptions(Settings):
                     "it must write to each `output.file()`, and to one at least"
                 )
         return list(written)
+
+
+def _takes_the_results(field: FieldInfo, key: str, result: Result) -> bool:
+    """Bands that nobody asked for would add a column to a format that is read by position."""
+    return key in result.annotation_files and (key == "genes" or field.is_required())
 
 
 class ExportJob(ExportOptions, Job):

@@ -18,6 +18,10 @@ def findings(qc: Sequence[Mapping[str, Any]]) -> list[str]:
         lines.append(f"Poor quality, by noise or missing values: {listed(poor, _NAMED)}")
     if (sexes := Counter(row["sex"] for row in qc)).keys() != {"unknown"}:
         lines.append(f"Sex: {', '.join(f'{count} {sex}' for sex, count in sorted(sexes.items()))}")
+    if tumours := [row for row in qc if "fit_probability" in row]:
+        lines += map(_fit_of, sorted(tumours, key=lambda row: row["fit_probability"])[:_NAMED])
+    if len(tumours) > _NAMED:
+        lines.append(f"{len(tumours) - _NAMED} more tumours have a likelier fit; see qc.tsv")
     close = [
         r for r in qc if "other_centre" in r and r.get("baseline_probability", 1) < CLOSE_BASELINE
     ]
@@ -31,3 +35,10 @@ def findings(qc: Sequence[Mapping[str, Any]]) -> list[str]:
     if len(close) > _NAMED:
         lines.append(f"{len(close) - _NAMED} more baselines are close; see other_centre in qc.tsv")
     return lines
+
+
+def _fit_of(row: Mapping[str, Any]) -> str:
+    fit = ", ".join(f"{key} {row[key]:.2f}" for key in ("purity", "ploidy") if key in row)
+    chance = row["fit_probability"]
+    doubt = "; fits.tsv has the others" * (chance < CLOSE_BASELINE)
+    return f"'{row['sample']}' has {fit or 'a fit'}, with probability {chance:.2f}{doubt}"

@@ -31,7 +31,8 @@ class Computed:
 
     @classmethod
     def now(cls, cohort: Cohort, settings: PipelineOptions, pipeline: Pipeline) -> "Computed":
-        paths = (p for p in (settings.sample_sheet, settings.cytobands) if p and p.is_file())
+        named = settings.sample_sheet, settings.cytobands, settings.genes
+        paths = (path for path in named if path and path.is_file())
         return cls(cohort, settings, pipeline, {str(path): checksum(path) for path in paths})
 
     def record_in(self, folder: ResultFolder) -> None:

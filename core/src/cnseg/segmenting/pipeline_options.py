@@ -20,6 +20,7 @@ from cnseg.engine.pipeline import (
 )
 from cnseg.engine.registry import installed
 from cnseg.engine.workers import SharingContext
+from cnseg.files.annotation import Annotation
 from cnseg.files.cytobands import read_arm_ends
 from cnseg.files.inputs import cohort_of, read_samples
 from cnseg.files.learned_file import is_learned, load_learned
@@ -66,7 +67,9 @@ class PipelineOptions(SampleFacts, RunOptions):
     sample_sheet: UserPath | None = None
     """A table of sample, and any of sex, reference_sex, centre, purity, ploidy and normal."""
     cytobands: UserPath | None = None
-    """A cytoband file, by which chromosomes are split into arms."""
+    """A cytoband file, by which chromosomes are split into arms, and bands are named."""
+    genes: UserPath | None = None
+    """A BED, GTF or refFlat file, to name the genes in what is found."""
     gap: Annotated[int, BeforeValidator(_in_bases), Field(ge=0)] | None = None
     """Split at every gap this long, such as 3Mb; 0 for none. By default, at wide centromeres."""
     gc_correction: bool = True
@@ -74,7 +77,12 @@ class PipelineOptions(SampleFacts, RunOptions):
 
     @property
     def side_files(self) -> list[Path]:
-        return [path for path in (self.sample_sheet, self.cytobands) if path] + self._normal_files
+        return [
+            path for path in (self.sample_sheet, self.cytobands, self.genes) if path
+        ] + self._normal_files
+
+    def annotation(self) -> Annotation:
+        return Annotation.read(self.genes, self.cytobands)
 
     @property
     def _normal_files(self) -> list[Path]:

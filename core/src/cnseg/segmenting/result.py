@@ -10,6 +10,7 @@ from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from cnseg.files.annotation import KEPT, Annotation
 from cnseg.files.result_folder import (
     KEPT_INPUTS,
     ResultFolder,
@@ -21,7 +22,7 @@ from cnseg.model.arrays import Columns
 from cnseg.model.columns import Declared, stacked
 from cnseg.model.errors import CnsegError, suggestion
 from cnseg.model.quality import fits_table, qc_columns, qc_row
-from cnseg.model.segment_table import BREAKPOINT_COLUMNS, in_order, segment_columns
+from cnseg.model.segment_table import BREAKPOINT_COLUMNS, segments_table
 from cnseg.model.segments import Fit
 from cnseg.model.settings import validated
 from cnseg.pictures.plot_options import PlotOptions
@@ -33,6 +34,7 @@ if TYPE_CHECKING:
     from cnseg.pictures.style import Picture
 
 MOST_SEGMENTS_IN_A_REPORT = 2_000_000
+_OF_SEGMENTS = ("segment", "import")
 _NULLABLE = {int: "Int64", bool: "boolean"}
 
 logger = logging.getLogger(__name__)
@@ -45,13 +47,27 @@ class Result:
     config: Mapping[str, Any]
     """The settings that made it."""
     origin: "Origin | None" = None
+    given_annotation: Annotation | None = None
+
+    @cached_property
+    def annotation_files(self) -> dict[str, Path]:
+        """Those of its genes and cytobands: the folder's copies, or else the originals."""
+        if isinstance(self.origin, Stored):
+            kept = {key: name for key, name in KEPT.items() if name in self.origin.record["files"]}
+            found = {key: self.origin.folder / name for key, name in kept.items()}
+        else:
+            found = {key: Path(self.config[key]) for key in KEPT if self.config.get(key)}
+        return {key: path for key, path in found.items() if path.is_file()}
+
+    @cached_property
+    def annotation(self) -> Annotation:
+        return self.given_annotation or Annotation.read(*map(self.annotation_files.get, KEPT))
 
     @cached_property
     def segments(self) -> "pd.DataFrame":
         """The table of `segments.tsv`."""
         stored = getattr(self.fits, "segment_tables", None)
-        table = stacked(stored() if stored else map(segment_columns, self.fits))
-        return self._frame({key: table[key] for key in in_order(table)})
+        return self._frame(stacked(stored()) if stored else segments_table(self.fits))
 
     @cached_property
     def qc(self) -> "pd.DataFrame":
@@ -109,6 +125,7 @@ class Result:
 
         with segment_folder(Path(folder), self.config, (), report) as written:
             write_fits(written.staging, self.fits, self.declared)
+            self.annotation.save(written.staging)
             if self.origin:
                 self.origin.record_in(written)
             finish(written)
@@ -119,7 +136,8 @@ class Result:
 
         settings = validated(PlotOptions, options)
         fits = [self[name] for name in settings.sample] or self.fits
-        return saved(lambda: draw(fits, settings), settings, output)
+        annotation = Annotation.read(settings.genes, settings.cytobands).or_else(self.annotation)
+        return saved(lambda: draw(fits, settings, annotation), settings, output)
 
     def _repr_html_(self) -> str:
         from cnseg.segmenting.segment_page import notebook_html
@@ -128,7 +146,7 @@ class Result:
         return notebook_html(self.qc_rows, self.config, picture)
 
     def __repr__(self) -> str:
-        return f"<Result: {len(self.fits)} samples by {self.config.get('method')}>"
+        return f"<Result: {len(self.fits)} samples by {self.config.get('method', 'import')}>"
 
 
 def segment_folder(
@@ -147,7 +165,7 @@ def segment_folder(
 
 def holds_segments(folder: Path) -> bool:
     finish_killed_run(folder)
-    return (folder / RECORD).is_file() and read_record(folder)["config"]["command"] == "segment"
+    return (folder / RECORD).is_file() and read_record(folder)["config"]["command"] in _OF_SEGMENTS
 
 
 def finish(folder: ResultFolder) -> Result:
@@ -157,9 +175,12 @@ def finish(folder: ResultFolder) -> Result:
     def write_report(path: Path) -> None:
         from cnseg.segmenting.segment_page import write_segment_report
 
-        write_segment_report(path, fits, fits.qc, folder.config, folder.details.get("failures", ()))
+        kept = (folder.path / name if name in written else None for name in KEPT.values())
+        failures = folder.details.get("failures", ())
+        write_segment_report(path, fits, fits.qc, folder.config, failures, Annotation.read(*kept))
 
     folder.commit()
+    written = read_record(folder.path)["files"]
     fits = StoredFits.open(folder.path)
     if folder.report and sum(row["segments"] for row in fits.qc) > MOST_SEGMENTS_IN_A_REPORT:
         limit = f"{MOST_SEGMENTS_IN_A_REPORT:,}"
@@ -169,20 +190,20 @@ def finish(folder: ResultFolder) -> Result:
     return Result(fits, folder.config, Stored(folder.path.absolute(), read_record(folder.path)))
 
 
-def open_segments(folder: str | PathLike[str]) -> Result:
-    """The result that `cnseg segment` or `Result.save` wrote."""
+def open_segments(folder: str | PathLike[str], edited: bool = False) -> Result:
+    """The result that `cnseg segment` or `Result.save` wrote. Its table may be `edited`."""
     folder = Path(folder)
     if not folder.is_dir():
         raise CnsegError(f"{folder} is not a result folder")
     finish_killed_run(folder)
     record = read_record(folder)
-    if (command := record["config"]["command"]) != "segment":
+    if (command := record["config"]["command"]) not in _OF_SEGMENTS:
         raise CnsegError(f"{folder} holds the result of `cnseg {command}`, not segments")
     with ThreadPoolExecutor(1) as meanwhile:  # the checksums take about as long as the import
         changed = meanwhile.submit(changed_files, folder, record)
         from cnseg.files.segment_files import open_fits
 
-    fits = open_fits(folder, record, changed.result())
+    fits = open_fits(folder, record, changed.result(), edited)
     return Result(fits, record["config"], Stored(folder.absolute(), record))
 
 

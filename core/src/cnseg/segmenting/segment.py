@@ -41,11 +41,12 @@ def segment(
     methods = {"method": method, "merge": merge, "call": call}
     settings, objects = PipelineOptions.from_python(methods | options)
     pipeline, cohort = settings.pipeline(objects), cohort_of(cohort)
+    annotation = settings.annotation()
     pipeline = settings.taught(pipeline, cohort.samples, objects)
     with start_workers(settings.jobs, settings.cluster) as workers:
-        fits = list(fit_samples(pipeline, cohort, workers))
+        fits = list(map(annotation.added_to, fit_samples(pipeline, cohort, workers)))
     config = {"command": SegmentJob.command, **settings.model_dump(mode="json")}
-    return Result(fits, config, Computed.now(cohort, settings, pipeline))
+    return Result(fits, config, Computed.now(cohort, settings, pipeline), annotation)
 
 
 class SegmentJob(ReadOptions, PipelineOptions, Job):
@@ -63,7 +64,7 @@ class SegmentJob(ReadOptions, PipelineOptions, Job):
     def run(self, display: Display) -> Result:
         from cnseg.files.segment_files import write_fits
 
-        pipeline = self.pipeline()
+        pipeline, annotation = self.pipeline(), self.annotation()
         side_files = [*self.side_files, *self.reading_files]
         files = input_files(self.inputs, [*side_files, *own_files(self.output)])
         recorded = [path for path in (*files, *side_files) if os.access(path, os.R_OK)]
@@ -72,7 +73,8 @@ class SegmentJob(ReadOptions, PipelineOptions, Job):
             folder.details["failures"] = batch.failures
             with start_workers(self.jobs, self.cluster) as workers:
                 fits = self._fits(pipeline, batch, folder, workers, display)
-                write_fits(folder.staging, fits, pipeline.declared)
+                write_fits(folder.staging, map(annotation.added_to, fits), pipeline.declared)
+            annotation.save(folder.staging)
             result = finish(folder)
         count = len(result.fits)
         display.say(f"Segmented {count} sample{'s' * (count != 1)} into {self.output}")

@@ -5,9 +5,24 @@ from pathlib import Path
 from statistics import median_low
 from typing import Any
 
-from cnseg.model.quality import qc_columns
+import numpy as np
+
+from cnseg.files.annotation import Annotation
+from cnseg.model.columns import Column, Declared
+from cnseg.model.quality import QC_MEANINGS, qc_columns
+from cnseg.model.samples import Probes
+from cnseg.model.segment_table import DESCRIPTIONS
 from cnseg.model.segments import Call, Fit
 from cnseg.pictures import palette
+from cnseg.pictures.allele_data import (
+    LOWEST_SCORE,
+    has_alleles,
+    has_copies,
+    highest_copies,
+    landscape_cells,
+    shown_alleles,
+)
+from cnseg.pictures.genome_axis import FLANK, genes_in
 from cnseg.pictures.overview import DETAILS, Overview, Strip
 from cnseg.pictures.packing import packed, packed_positions, packed_ratios
 from cnseg.pictures.page import render, write_page
@@ -29,22 +44,36 @@ def write_segment_report(
     qc: Sequence[Mapping[str, Any]],
     config: Mapping[str, Any],
     failures: Sequence[Mapping[str, str]] = (),
+    annotation: Annotation | None = None,
 ) -> None:
     """Each fit is read once, and only its segments and its share of the probes are kept.
 
     `failures` are those of `run.json`: the files and samples that the result lacks.
     """
-    strips, samples = [], []
+    strips, samples, sites, declared = [], [], [], dict[str, Column]()
     for fit, row in zip(fits, qc, strict=True):
         share = PAGE_PROBES // len(fits) - _PROBES_FOR_A_SEGMENT * len(fit.segments)
         strips.append(Strip.of(fit))
-        samples.append(_sample(fit, max(share, LEAST_PROBES)) | {"poor": is_poor(row)})
+        declared |= fit.declared
+        budget = max(share // (1 + has_alleles(fit)), LEAST_PROBES)
+        samples.append(_sample(fit, budget) | {"poor": is_poor(row), "probes": row["probes"]})
+        sites.append(_sites(fit, budget) if has_alleles(fit) else None)
+        if len(samples) == 1:
+            annotation = (annotation or Annotation()).with_genes_of(fit)
     overview = Overview.of(strips)
+    for sample, own in zip(samples, sites, strict=True):
+        if own:
+            places = packed_positions(overview.axis.place_probes(own[0]))
+            sample["sites"] = {"place": places, "frequency": own[1]}
     data = {
         "chromosomes": [vars(region) for region in overview.axis.regions],
         "edges": overview.axis.edges,
         "samples": samples,
         "segments": _segments(overview),
+        "notes": _notes(overview),
+        "genes": _genes(overview, annotation),
+        "flank": FLANK,
+        "lowestScore": LOWEST_SCORE,
         "cohort": _cohort(overview) if len(samples) > 1 else None,
         "calls": {
             call.value: {"name": call.name.lower(), "colour": palette.CALL_COLOURS[call]}
@@ -57,6 +86,10 @@ def write_segment_report(
             "band": palette.BAND,
             "noData": palette.NO_DATA,
             "heat": palette.HEAT,
+            "landscape": palette.LANDSCAPE,
+            "major": palette.MAJOR,
+            "minor": palette.MINOR,
+            "loh": palette.LOH,
         },
         "heatLimit": palette.HEAT_LIMIT,
         "focalProbes": FOCAL_PROBES,
@@ -68,6 +101,8 @@ def write_segment_report(
         facts=headline(qc, config),
         findings=findings(qc),
         qc=qc_columns(qc),
+        meanings=_meanings(qc, declared),
+        described=[key for key in DESCRIPTIONS if key in overview.segments],
         config=config,
         missing=[failure.get("sample") or Path(failure["file"]).name for failure in failures],
         data=data,
@@ -78,7 +113,11 @@ def _sample(fit: Fit, budget: int) -> dict[str, Any]:
     probes, shown = fit.profile.probes, shown_probes(fit, budget)
     return {
         "name": fit.name,
-        "probes": len(probes),
+        "baseline": fit.baseline.level,
+        "noise": fit.profile.noise,
+        "highestCopies": highest_copies(fit) if has_copies(fit) else None,
+        "fits": fit.tables.get("fits"),
+        "landscape": landscape_cells(fit) if "fits" in fit.tables else None,
         "segments": len(fit.segments),
         "range": value_range(fit),
         "points": {
@@ -87,6 +126,40 @@ def _sample(fit: Fit, budget: int) -> dict[str, Any]:
             "bounds": packed_positions(shown.searchsorted(fit.segments.bounds)),
         },
     }
+
+
+def _sites(fit: Fit, budget: int) -> tuple[Probes, dict[str, Any]] | None:
+    shown, frequencies = shown_alleles(fit)
+    if not len(shown):
+        return None
+    step, keep = 1 + len(shown) // budget, np.zeros(len(fit.profile), dtype=bool)
+    keep[shown[::step]] = True
+    return fit.profile.probes.select(keep), packed_ratios(frequencies[::step])
+
+
+def _notes(overview: Overview) -> dict[str, dict[int, str]]:
+    """The text columns, for the segments that are listed."""
+    table = overview.segments
+    listed = np.flatnonzero((table["call"] != 0) | (table.get("loh", 0) == 1))
+    return {
+        key: {s: text for s, text in zip(listed.tolist(), table[key][listed], strict=True) if text}
+        for key in DESCRIPTIONS
+        if key in table
+    }
+
+
+def _genes(overview: Overview, annotation: Annotation | None) -> dict[str, Any]:
+    index = {name: i for i, name in enumerate(overview.axis.names)}
+    genes = [g for g in genes_in(annotation or Annotation()) if g.region.chromosome in index]
+    rows = [(index[g.region.chromosome], g.region.start, g.region.end) for g in genes]
+    columns = map(packed_positions, np.array(rows, np.int64).reshape(-1, 3).T)
+    places = dict(zip(("chromosome", "start", "end"), columns, strict=True))
+    return {"names": [gene.name for gene in genes], "places": places}
+
+
+def _meanings(qc: Sequence[Mapping[str, Any]], declared: Declared) -> dict[str, str]:
+    known = {key: column.meaning for key, column in declared.items()} | QC_MEANINGS
+    return {key: known[key] for key in qc_columns(qc) if known.get(key)}
 
 
 def _segments(overview: Overview) -> dict[str, Any]:
@@ -122,7 +195,7 @@ def headline(qc: Sequence[Mapping[str, Any]], config: Mapping[str, Any]) -> dict
         f"Probes{each}": median_low(row["probes"] for row in qc),
         f"Segments{each}": median_low(row["segments"] for row in qc),
         "Poor samples": sum(map(is_poor, qc)),
-        "Method": config.get("method"),
+        "Method": config.get("method", "imported"),
     }
 
 

@@ -26,6 +26,7 @@ _SPELLINGS = {
         *CHROMOSOME,
         "chromosomename",
         "chromosomeid",
+        "chrs",
         "chrid",
         "chrno",
         "chromo",

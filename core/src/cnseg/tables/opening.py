@@ -4,7 +4,6 @@ import csv
 import io
 import os
 import stat
-import warnings
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
@@ -84,27 +83,26 @@ def _drained(path: Path, stream: io.BufferedReader) -> bytes:
 
 
 def _sheets(source: Source) -> list[Source]:
-    import openpyxl
+    from python_calamine import CalamineWorkbook
 
     sheets, cells = [], 0
     try:
-        with warnings.catch_warnings(action="ignore"):  # about styles, which we do not read
-            book = openpyxl.load_workbook(
-                io.BytesIO(source.whole(text=False)), read_only=True, data_only=True
+        book = CalamineWorkbook.from_filelike(io.BytesIO(source.whole(text=False)))
+        for name in book.sheet_names:
+            sheet, text = book.get_sheet_by_name(name), io.StringIO()
+            if (
+                cells := cells + (sheet.total_height + 1) * (sheet.total_width + 1)
+            ) > MAX_WORKBOOK_CELLS:
+                raise source.error(f"it is over the limit of {MAX_WORKBOOK_CELLS:,} cells")
+            # A workbook has only floats, but a name or a count must be written as it shows.
+            csv.writer(text, delimiter="\t", lineterminator="\n").writerows(
+                [int(c) if type(c) is float and c.is_integer() else c for c in row]
+                for row in sheet.to_python(skip_empty_area=False)
             )
-            for sheet in book.worksheets:
-                sheet.reset_dimensions()  # some programs state them wrongly
-                text, width = io.StringIO(), 0
-                writer = csv.writer(text, delimiter="\t", lineterminator="\n")
-                for row in sheet.values:
-                    width = max(width, len(row))  # a workbook leaves out a row's last empty cells
-                    if (cells := cells + width + 1) > MAX_WORKBOOK_CELLS:
-                        raise source.error(f"it is over the limit of {MAX_WORKBOOK_CELLS:,} cells")
-                    writer.writerow([*row, *[None] * (width - len(row))])
-                sheets.append(Source(source.path, text.getvalue().encode()))
+            sheets.append(Source(source.path, text.getvalue().encode()))
     except CnsegError:
         raise
-    except Exception as error:  # openpyxl has no error class of its own
+    except Exception as error:  # not all are of its own class
         raise source.error(
             f"it is a zip archive but no readable xlsx workbook ({error}); unpack or save it again"
         ) from None

@@ -1,6 +1,7 @@
 """The core's exporters."""
 
 from cnseg.files.exporters.bed import BedExporter, CnsExporter
+from cnseg.files.exporters.gene_means import GeneMeansExporter
 from cnseg.files.exporters.gistic import GisticExporter
 from cnseg.files.exporters.seg import CbioportalExporter, SegExporter
 from cnseg.files.exporters.sheets import ArmsExporter, BandsExporter, GenesExporter
@@ -18,6 +19,7 @@ def cnseg_exporters() -> list[type[Exporter]]:
         CnsExporter,
         VcfExporter,
         GenesExporter,
+        GeneMeansExporter,
         ArmsExporter,
         BandsExporter,
     ]

@@ -10,10 +10,10 @@ from urllib.parse import quote
 
 import numpy as np
 
-from cnseg.files.exporters.band_names import BandNames
+from cnseg.files.band_names import BandNames
 from cnseg.files.exporters.coordinates import export_columns, merged_columns, total_copies
-from cnseg.files.exporters.gene_files import read_genes
 from cnseg.files.exporters.rows import Row, rows_of, write_lines
+from cnseg.files.gene_files import genes_of_track, read_genes
 from cnseg.model.chromosomes import in_genome_order
 from cnseg.model.facts import folded
 from cnseg.plugin import CnsegError, Exporter, Fit, Output, UserPath, write_table
@@ -21,6 +21,7 @@ from cnseg.plugin import CnsegError, Exporter, Fit, Output, UserPath, write_tabl
 _DEVICE = r"|^(?=(con|prn|aux|nul|com\d|lpt\d)(\.|$))."
 # What some file system bans, what would hide a file or read as an option, and our own two marks.
 _UNSAFE_IN_FILE_NAME = re.compile(r'[\x00-\x1f/\\:*?"<>|%~]|^[.-]' + _DEVICE, re.IGNORECASE)
+_ALLELES = {"baf": "baf", "major": "cn1", "minor": "cn2"}
 _LONGEST_STEM = 200
 """In bytes, of the 255 that a file's name may have."""
 
@@ -68,14 +69,15 @@ class CnsExporter(Exporter):
     name: ClassVar[str] = "cns"
 
     genes: UserPath | None = None
-    """A BED or GTF file, to name each segment's genes."""
+    """A BED, GTF or refFlat file, to name each segment's genes; by default, the bins' own."""
 
     def export(self, fits: Iterable[Fit], output: Output) -> None:
         path_for = _cns_paths(output.path, output.samples)
         genes = read_genes(self.genes) if self.genes else None
         for fit in fits:
             columns = export_columns(fit)
-            within = genes.names_within(columns) if genes else [[]] * len(fit.segments)
+            known = genes or genes_of_track(fit.profile)
+            within = known.names_within(columns) if known else [[]] * len(fit.segments)
             table = {
                 "chromosome": columns["chromosome"],
                 "start": columns["start0"],
@@ -87,6 +89,7 @@ class CnsExporter(Exporter):
             }
             if fit.copy_number is not None:
                 table["cn"] = total_copies(fit, columns).round()  # CNVkit takes no missing value
+            table |= {theirs: columns[ours] for ours, theirs in _ALLELES.items() if ours in columns}
             write_table(output.file(path_for(fit.name)), table)
 
 

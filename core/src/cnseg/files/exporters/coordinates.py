@@ -32,11 +32,22 @@ def export_columns(fit: Fit) -> Columns:
 
 
 def merged_columns(fits: Iterable[Fit]) -> Iterator[tuple[Fit, Columns]]:
-    """For a file in genome order, where `chr1` and `1` must be one: the first spelling serves."""
+    """For a file in genome order, where `chr1` and `1` must be one: the first spelling serves.
+
+    Illumina's `XY` is no contig: its positions are those of the pseudoautosomal regions on X.
+    """
     spelling: dict[str, str] = {}
     for fit in fits:
         columns = export_columns(fit)
-        names = map(spelling.setdefault, columns["standard"], columns["chromosome"])
+        paired = columns["standard"] == "XY"
+        spelling = (
+            dict(zip(columns["standard"][::-1], columns["chromosome"][::-1], strict=True))
+            | spelling
+        )
+        if paired.any():
+            columns["standard"][paired] = "X"
+            spelling.setdefault("X", columns["chromosome"][paired][0][:-1])
+        names = map(spelling.__getitem__, columns["standard"])
         yield fit, columns | {"chromosome": np.array(list(names), dtype=object)}
 
 

@@ -10,7 +10,7 @@ import numpy as np
 from cnseg.files.exporters.coordinates import HUMAN, human_columns
 from cnseg.files.exporters.rows import Row, write_lines
 from cnseg.model.chromosomes import human_names, in_genome_order
-from cnseg.model.segment_table import SEG_HEADER
+from cnseg.model.segment_table import SEG_HEADER, with_a_negative
 from cnseg.plugin import Columns, Exporter, Fit, Indices, Output
 from cnseg.tables.writing import open_text
 
@@ -38,8 +38,15 @@ class GisticExporter(Exporter):
                     markers[name] = _with_positions(markers.get(name), probes.start[a:b])
             spelling = dict(zip(columns["standard"], columns["chromosome"], strict=True)) | spelling
             samples.append(columns)
+        if all(columns["value"].min() >= 0 for columns in samples):
+            samples = [columns | {"value": columns["centred"]} for columns in samples]
         markers = {name: markers[name] for name in in_genome_order(markers)}
 
+        values = with_a_negative(np.concatenate([columns["value"] for columns in samples]))
+        cuts = np.cumsum([len(columns["value"]) for columns in samples])[:-1]
+        samples = [
+            c | {"value": own} for c, own in zip(samples, np.split(values, cuts), strict=True)
+        ]
         write_lines(output.file(), _segment_rows(samples, markers, spelling))
         with open_text(
             output.file(output.path.with_name(f"{output.path.stem}.markers.txt"))

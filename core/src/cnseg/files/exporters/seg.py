@@ -7,7 +7,7 @@ from typing import ClassVar
 
 from cnseg.files.exporters.coordinates import human_columns
 from cnseg.files.exporters.rows import Row, rows_of, write_lines
-from cnseg.model.segment_table import SEG_HEADER, seg_columns
+from cnseg.model.segment_table import SEG_HEADER, seg_table
 from cnseg.plugin import Exporter, Fit, Output, segment_columns, write_table
 
 logger = logging.getLogger(__name__)
@@ -20,7 +20,8 @@ class SegExporter(Exporter):
     name: ClassVar[str] = "seg"
 
     def export(self, fits: Iterable[Fit], output: Output) -> None:
-        write_table(output.file(), (seg_columns(segment_columns(fit)) for fit in fits))
+        parts = list(map(segment_columns, fits))
+        write_table(output.file(), seg_table(lambda: parts))
 
 
 class CbioportalExporter(Exporter):

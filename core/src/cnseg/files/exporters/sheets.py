@@ -7,13 +7,16 @@ from typing import Any, ClassVar, Literal
 import numpy as np
 from pydantic import Field
 
-from cnseg.files.exporters.band_names import BandNames, read_arms
+from cnseg.files.band_names import BandNames, read_arms
 from cnseg.files.exporters.coordinates import export_columns
-from cnseg.files.exporters.gene_files import read_genes
-from cnseg.files.exporters.regions import Regions
 from cnseg.files.exporters.rows import Row, rounded, rows_of, write_sheet
+from cnseg.files.gene_files import genes_of_track, read_genes
+from cnseg.files.regions import Regions
 from cnseg.model.chromosomes import genome_order
-from cnseg.plugin import Calls, Columns, Exporter, Fit, Indices, Output, UserPath
+from cnseg.model.columns import as_declared
+from cnseg.model.samples import GENE
+from cnseg.model.segment_table import IMPORTED_COLUMNS
+from cnseg.plugin import Calls, CnsegError, Columns, Exporter, Fit, Indices, Output, UserPath
 
 MIN_COVERED = 0.2
 """An arm with less of its length under segments, like an acrocentric's p, gets no call."""
@@ -26,16 +29,19 @@ class GenesExporter(Exporter):
 
     name: ClassVar[str] = "genes"
     packs_as: ClassVar[Sequence[str]] = (".xlsx",)
+    uses_tracks: ClassVar[Sequence[str]] = (GENE,)
 
-    genes: UserPath
-    """A BED or GTF file of genes."""
+    genes: UserPath | None = None
+    """A BED, GTF or refFlat file; by default, the genes that the bins name."""
     cytobands: UserPath | None = None
     """A cytoband file, as UCSC gives it, to name each gene's band."""
-    values: Literal["log2", "call"] = "log2"
+    values: Literal["log2", "call", "copies", "major", "minor"] = "log2"
     """What the table holds."""
 
     def export(self, fits: Iterable[Fit], output: Output) -> None:
-        genes = read_genes(self.genes)
+        first = next(fits := iter(fits))
+        genes = genes_for(first, read_genes(self.genes) if self.genes else None)
+        key = {"log2": "value", "copies": "copy_number"}.get(self.values, self.values)
         about = {"gene": genes.name, "chromosome": genes.chromosome}
         about |= {"start": genes.start, "end": genes.end}
         if self.cytobands:
@@ -46,12 +52,20 @@ class GenesExporter(Exporter):
         values: list[Any] = [None]
         table = np.zeros((len(genes), output.samples), np.int32)
         samples: list[str] = []
-        for fit in fits:
+        for fit in chain([first], fits):
             columns = export_columns(fit)
-            gene, segment = _most_extreme(genes, columns, fit.calls)
+            gene, segment = most_extreme(genes, columns, fit.calls)
             table[gene, len(samples)] = len(values) + segment
-            values += map(rounded, columns["call" if self.values == "call" else "value"].tolist())
+            shown = as_declared(
+                {key: columns.get(key, np.full(len(fit.calls), np.nan))}, IMPORTED_COLUMNS
+            )
+            values += map(rounded, shown[key].tolist())
             samples.append(fit.name)
+        if values.count(None) == len(values):
+            raise CnsegError(
+                f"no sample has {self.values}: that takes a tumour's purity and ploidy, and for "
+                "major and minor its allele frequencies"
+            )
         cells = np.array(values, dtype=object)
         rows = (
             [*gene, *cells[row]] for gene, row in zip(rows_of(about, about), table, strict=True)
@@ -59,7 +73,13 @@ class GenesExporter(Exporter):
         write_sheet(output.file(), [*about, *samples], rows)
 
 
-def _most_extreme(genes: Regions, columns: Columns, calls: Calls) -> tuple[Indices, Indices]:
+def genes_for(fit: Fit, given: Regions | None) -> Regions:
+    if not (genes := given or genes_of_track(fit.profile)):
+        raise CnsegError(f"the probes of '{fit.name}' name no gene, so it needs --genes FILE")
+    return genes
+
+
+def most_extreme(genes: Regions, columns: Columns, calls: Calls) -> tuple[Indices, Indices]:
     """The genes that meet a segment, and for each the one with the strongest call, then value."""
     gene, segment, _ = genes.overlaps(columns)
     order = np.lexsort((np.abs(columns["value"])[segment], np.abs(calls)[segment], gene))

@@ -48,13 +48,16 @@ class Frequency extends Panel {
   }
 }
 
-const SHADES = Array.from({ length: 201 }, (_, shade) => {
-  const along = (shade / 200) * (colours.heat.length - 1);
-  const stop = Math.min(Math.floor(along), colours.heat.length - 2);
+/** The colour at a share of the way along evenly spaced `stops`. */
+function shadeOf(stops, share) {
+  const along = clamp(share, 0, 1) * (stops.length - 1);
+  const stop = Math.min(Math.floor(along), stops.length - 2);
   const channel = (colour, at) => parseInt(colour.slice(at, at + 2), 16);
-  const mixed = (at) => channel(colours.heat[stop], at) * (stop + 1 - along) + channel(colours.heat[stop + 1], at) * (along - stop);
+  const mixed = (at) => channel(stops[stop], at) * (stop + 1 - along) + channel(stops[stop + 1], at) * (along - stop);
   return `rgb(${[1, 3, 5].map(mixed).map(Math.round)})`;
-});
+}
+
+const SHADES = Array.from({ length: 201 }, (_, shade) => shadeOf(colours.heat, shade / 200));
 
 const SHADINGS = {
   height: (s) => SHADES[Math.round(100 + 100 * clamp(segments.height[s] / data.heatLimit, -1, 1))],

@@ -4,34 +4,23 @@ const MOST_EVENTS = 500;
 
 /** Lists the called ones among `visible`, which run from the least to the most altered. */
 function listEvents(sample, visible) {
-  const called = visible.filter((s) => segments.call[s]);
+  const called = visible.filter((s) => segments.call[s] || hasLoh(s) || segments.roh?.[s] === 1);
   const listed = called.slice(-MOST_EVENTS).sort((a, b) => a - b);
   const strongest = listed.length < called.length ? `; the ${MOST_EVENTS} strongest are listed` : "";
   element("listed").textContent = called.length
     ? `${sample.name} has ${whole(called.length)} in view${strongest}. Click one to zoom to it.`
     : `${sample.name} has none in view.`;
 
-  const table = element("events");
-  table.parentNode.hidden = !called.length;
-  for (const header of table.tHead.rows[0].cells) header.ariaSort = null;
-  table.tBodies[0].replaceChildren(...listed.map(eventRow));
+  element("events").parentNode.hidden = !called.length;
+  fillTable("events", listed.map(eventRow));
 }
 
 function eventRow(s) {
-  const row = document.createElement("tr");
-  row.dataset.segment = s;
-  const { name, colour } = calls[segments.call[s]];
-  const swatch = document.createElement("i");
-  swatch.style.background = colour;
-  row.insertCell().append(segmentText(s));
-  row.insertCell().append(swatch, name);
   const size = segments.end[s] - segments.start[s] + 1;
   const numbers = [[size, sizeText], [segments.probes[s], whole], [segments.log2[s], signed], [segments.height[s], signed]];
-  for (const [value, spell] of numbers) {
-    const cell = row.insertCell();
-    cell.dataset.value = value;
-    cell.append(spell(value));
-  }
+  const notes = [...element("events").querySelectorAll("[data-note]")].map(({ dataset }) => noteText(dataset.note, s));
+  const row = tableRow([segmentText(s), callCell(s), ...numbers.map((pair) => numberCell(...pair)), ...notes]);
+  row.dataset.segment = s;
   return row;
 }
 

@@ -1,4 +1,4 @@
-// The genome axis of genome.py. A place is a point on it, and a view is the places [left, right].
+// The genome axis of genome_axis.py. A place is a point on it, and a view is the places [left, right].
 
 const GENOME = [0, data.edges.at(-1)];
 const NARROWEST_VIEW = Math.min(20, GENOME[1]);
@@ -58,24 +58,52 @@ function chromosomeNamed(text) {
   return named(name) ?? named({ 23: "X", 24: "Y" }[name]);
 }
 
-/** The view of a typed region. Throws a RangeError that says what is wrong with it. */
-function parseRegion(text) {
-  if (!text.trim()) return GENOME;
-  const [, name, limits] = (!chromosomeNamed(text) && text.match(/^(.*):(.*)$/)) || [text, text];
-  const chromosome = chromosomeNamed(name);
-  if (!chromosome) throw new RangeError(`No probe lies on chromosome '${name}'.`);
-  if (limits === undefined) return [chromosome.left, chromosome.right];
+const middleInView = (s, view) => (Math.max(segments.left[s], view[0]) + Math.min(segments.right[s], view[1])) / 2;
 
-  const position = String.raw`(\d[\d,]*(?:\.\d+)?)\s*([kmg]?)b?`;
-  const found = limits.trim().toLowerCase().match(String.raw`^${position}\s*(?:-|–|\.\.)\s*${position}$`);
+/** The places of a stretch of a chromosome, cut to its probes. It may then be empty. */
+const placesOf = (chromosome, start, end) => [
+  clamp(start + chromosome.shift, chromosome.left, chromosome.right),
+  clamp(end + chromosome.shift + 1, chromosome.left, chromosome.right),
+];
+
+const placesOfGene = (g) => placesOf(chromosomes[genes.chromosome[g]], genes.start[g], genes.end[g]);
+
+/** A unit at one end serves both, as in 34-36M, where the region then runs forwards. 1 is the first base. */
+function parseEnds(limits) {
+  const position = String.raw`(\d[\d,]{0,20}(?:\.\d+)?)\s*([kmg]b?|bp?|)`;
+  const found = limits.trim().toLowerCase().match(String.raw`^${position}\s*(?:(?:-|–|\.\.)\s*${position})?$`);
   if (!found) throw new RangeError("Write a region like chr8 or chr8:1-2000000.");
-  const bases = (number, unit) => Math.round(number.replaceAll(",", "") * ({ k: 1e3, m: 1e6, g: 1e9 }[unit] ?? 1));
-  const [start, end] = [bases(found[1], found[2]), bases(found[3], found[4])];
+  const bases = (number, unit) => Math.round(number.replaceAll(",", "") * ({ k: 1e3, m: 1e6, g: 1e9 }[unit[0]] ?? 1));
+  const [, first, firstUnit, last, lastUnit] = found;
+  if (last === undefined) return [bases(first, firstUnit)];
+  let [start, end] = [bases(first, firstUnit), bases(last, lastUnit)];
+  if (!firstUnit && first !== "1" && bases(first, lastUnit) <= end) start = bases(first, lastUnit);
+  if (!lastUnit && end < start) end = bases(last, firstUnit);
   if (start > end) throw new RangeError("The region ends before it starts.");
-  if (start > chromosome.end || end < chromosome.start) {
-    throw new RangeError(`The probes there span ${whole(chromosome.start)}-${whole(chromosome.end)}.`);
+  return [start, end];
+}
+
+/** A typed region's `view`; and for a gene or a position, its own places and name as `focus`.
+    Throws a RangeError that says what is wrong with it. */
+function parseRegion(text) {
+  if (!text.trim()) return { view: GENOME };
+  const [, name, limits] = (!chromosomeNamed(text) && text.match(/^(.*):(.*)$/)) || [text, text];
+  let chromosome = chromosomeNamed(name);
+  let [start, end, flank, label] = [0, Infinity, 0];
+  if (!chromosome && limits === undefined && genes.name.length) {
+    const g = genes.name.findIndex((gene) => gene.toLowerCase() === name.trim().toLowerCase());
+    if (g < 0) throw new RangeError(`No chromosome or gene is named '${name}'.`);
+    [chromosome, start, end, label] = [chromosomes[genes.chromosome[g]], genes.start[g], genes.end[g], genes.name[g]];
+    flank = Math.max(data.flank, end - start + 1);
+  } else if (!chromosome) {
+    throw new RangeError(`No probe lies on chromosome '${name}'.`);
+  } else if (limits !== undefined) {
+    [start, end] = parseEnds(limits);
+    if (end === undefined) [end, flank, label] = [start, data.flank, `${prefixed(chromosome)}:${whole(start)}`];
   }
-  return [Math.max(start, chromosome.start) + chromosome.shift, Math.min(end, chromosome.end) + chromosome.shift + 1];
+  const view = placesOf(chromosome, start - flank, end + flank);
+  if (view[0] === view[1]) throw new RangeError(`The probes there span ${whole(chromosome.start)}-${whole(chromosome.end)}.`);
+  return { view, focus: label && { label, places: placesOf(chromosome, start, end) } };
 }
 
 /** At most about `count` round numbers from `low` to `high`. */

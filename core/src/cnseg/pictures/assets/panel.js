@@ -2,6 +2,7 @@
 
 const MARGIN = { left: 112, right: 8 };
 const AXIS_HEIGHT = 34;
+const MOST_NAMES = 12;
 const LEAST_DRAG = 4;
 const LEAST_WIDTH = 2; // pixels; a narrower event is widened to this
 
@@ -71,6 +72,15 @@ class Panel {
   text(text, x, y, align, colour = colours.muted) {
     Object.assign(this.context, { fillStyle: colour, textAlign: align });
     this.context.fillText(text, x, y);
+  }
+
+  /** In the fill colour, pointing down for a `direction` of 1. */
+  arrowhead(x, y, direction, size = 3) {
+    this.context.beginPath();
+    this.context.moveTo(x, y + size * direction);
+    this.context.lineTo(x - size, y - size * direction);
+    this.context.lineTo(x + size, y - size * direction);
+    this.context.fill();
   }
 
   drawBands() {
@@ -187,6 +197,11 @@ function showTooltip(rows, { clientX, clientY }) {
   tooltip.style.top = beside(clientY, tooltip.offsetHeight, innerHeight);
 }
 
+function noteText(key, s) {
+  const names = (data.notes[key][s] ?? "").split(",");
+  return names.slice(0, MOST_NAMES).join(", ") + (names.length > MOST_NAMES ? ` and ${names.length - MOST_NAMES} more` : "");
+}
+
 /** What segments.tsv says of a segment, and of the breakpoint that opens it. */
 function segmentDetails(s) {
   if (s === null) return [];
@@ -194,10 +209,15 @@ function segmentDetails(s) {
   return [
     ["Segment", segmentText(s)],
     ["Size", `${sizeText(segments.end[s] - segments.start[s] + 1)}, ${whole(segments.probes[s])} probe${segments.probes[s] > 1 ? "s" : ""}`],
-    ["Call", calls[segments.call[s]].name],
+    ["Call", callText(s)],
     ["Mean log2", signed(segments.log2[s])],
-    ["Level", `${signed(segments.level[s])} (${signed(segments.height[s])} from baseline)`],
+    ["From baseline", signed(segments.height[s])],
+    ["Level", signed(segments.level[s])],
+    ...["bands", "genes"].filter((key) => data.notes[key]?.[s]).map((key) => [key === "bands" ? "Bands" : "Genes", noteText(key, s)]),
     ...optional("Copy number", "copy_number", whole),
+    ...optional("Major + minor", "major", (major) => `${major} + ${segments.minor?.[s]}`),
+    ...optional("Share of tumour cells", "cell_fraction", String),
+    ...optional("Minor allele frequency", "baf", signed),
     ...optional("Left breakpoint, p", "start_p_value", (p) => String(Number(p.toPrecision(2)))),
     ...optional("Left breakpoint, probability", "start_probability", (p) => p.toFixed(3)),
     ...optional("Left breakpoint, within", "start_earliest", (first) => `${whole(first)}-${whole(segments.start_latest[s])}`),

@@ -2,23 +2,53 @@
 
 const PROFILE_HEIGHT = cohort ? 280 : 420;
 const CALL_STRIP = 9;
+const NOISE_MARGIN = 4;
+const MOST_GENES = 30;
+const MOST_NUMBERS = 100; // with more segments in view, a level beyond the range is not spelt out
 const HOVER_RADIUS = 8;
 const DOTS_ON_A_PIXEL = 3; // more would add time and no colour
 
 class Profile extends Panel {
   /** `points` are the sample's unpacked probes; `bounds` says which belong to each segment. */
-  draw(view, sample, points, range) {
+  draw(view, sample, points, limit) {
     this.begin(view, PROFILE_HEIGHT, 8);
-    Object.assign(this, { sample, points, range });
+    Object.assign(this, { sample, points });
     const all = Array.from({ length: sample.segments }, (_, i) => sample.first + i);
     this.visible = all.filter((s) => this.inView(segments.left[s], segments.right[s]));
     this.visible.sort((a, b) => Math.abs(segments.height[a]) - Math.abs(segments.height[b]));
+    this.range = limit ? [-limit, limit] : chromosomeOf(view) && this.visible.length ? this.rangeInView() : sample.range;
 
     this.drawBands();
-    this.drawScale("log2 ratio", roundNumbers(...range, 9), (v) => this.y(v), (v) => String(v).replace("-", "−"));
+    this.drawGenes();
+    this.drawScale("log2 ratio", roundNumbers(...this.range, 9), (v) => this.y(v), (v) => String(v).replace("-", "−"));
     this.drawProbes();
     this.drawSegments();
     this.drawAxis();
+  }
+
+  /** Room for every level in view, with its probes' noise. */
+  rangeInView() {
+    const { baseline, noise } = this.sample;
+    const levels = this.visible.map((s) => segments.level[s]);
+    const margin = clamp(NOISE_MARGIN * noise, 0.2, 2);
+    const [low, high] = [Math.min, Math.max].map((extreme) => levels.reduce((a, b) => extreme(a, b)));
+    return [Math.min(low - margin, baseline - 1), Math.max(high + margin, baseline + 1)];
+  }
+
+  /** Names the genes in view, where they are few. */
+  drawGenes() {
+    const shown = Array.from(genes.name.keys()).filter((g) => this.inView(...placesOfGene(g)));
+    const freeFrom = [-Infinity, -Infinity, -Infinity];
+    for (const g of shown.length <= MOST_GENES ? shown : []) {
+      const [left, right] = placesOfGene(g);
+      const x = this.x((Math.max(left, this.view[0]) + Math.min(right, this.view[1])) / 2);
+      const half = this.context.measureText(genes.name[g]).width / 2 + 3;
+      const line = freeFrom.findIndex((free) => x - half >= free);
+      this.bar(left, right, this.top, this.bottom, `${colours.rule}66`, 1);
+      if (line < 0) continue;
+      this.text(genes.name[g], clamp(x, this.left + half, this.right - half), this.top + 6 + 12 * line, "center", colours.ink);
+      freeFrom[line] = x + half;
+    }
   }
 
   /** A value beyond the range sits at its edge. */
@@ -67,19 +97,17 @@ class Profile extends Panel {
     context.globalAlpha = 1;
   }
 
-  arrowhead(x, y, direction) {
-    this.context.beginPath();
-    this.context.moveTo(x, y + 3 * direction);
-    this.context.lineTo(x - 3, y - 3 * direction);
-    this.context.lineTo(x + 3, y - 3 * direction);
-    this.context.fill();
-  }
-
   drawSegments() {
     const { left, right, level, neutral, call } = segments;
     for (const s of this.visible) this.bar(left[s], right[s], this.y(neutral[s]), this.y(neutral[s]) + 1, colours.muted);
     for (const s of this.visible) {
       this.bar(left[s], right[s], this.y(level[s]) - 1, this.y(level[s]) + 1, colours.ink, 2 * LEAST_WIDTH);
+    }
+    for (const s of this.visible.filter((s) => level[s] < this.range[0] || level[s] > this.range[1])) {
+      const [x, down] = [this.x(middleInView(s, this.view)), level[s] < this.range[0] ? 1 : -1];
+      this.context.fillStyle = colours.ink;
+      this.arrowhead(x, this.y(level[s]), down, 5);
+      if (this.visible.length <= MOST_NUMBERS) this.text(signed(level[s]), clamp(x + 8, this.left, this.right - 40), this.y(level[s]) - 9 * down, "left", colours.ink);
     }
     const called = this.visible.filter((s) => call[s]);
     this.paintTwice(called, (s, least) =>

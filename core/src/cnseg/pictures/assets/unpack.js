@@ -32,11 +32,20 @@ async function unpackColumns(packed) {
 // The columns of overview.py. A sample owns the segments from its `first` up to its `stop`.
 const segments = await unpackColumns(data.segments);
 const cohort = data.cohort && (await unpackColumns(data.cohort));
+const genes = { name: data.genes.names, ...(await unpackColumns(data.genes.places)) };
 const { samples, colours, calls } = data;
 samples.forEach((sample, index) => {
   sample.first = index ? samples[index - 1].stop : 0;
   sample.stop = sample.first + sample.segments;
 });
+
+const hasLoh = (s) => segments.loh?.[s] === 1;
+
+function callText(s) {
+  const call = calls[segments.call[s]].name;
+  const alleles = segments.roh?.[s] === 1 ? "run of homozygosity" : hasLoh(s) ? "LOH" : "";
+  return !alleles ? call : segments.call[s] ? `${call}, ${alleles}` : alleles === "LOH" ? "copy-neutral LOH" : alleles;
+}
 
 function segmentAt(sample, place) {
   for (let s = sample.first; s < sample.stop; s++) {

@@ -1,10 +1,10 @@
 """A cytoband file as arms, and as names for intervals."""
 
+from collections.abc import Iterator
 from pathlib import Path
 
 from cnseg.files.cytobands import Bands, read_cytobands
-from cnseg.files.exporters.regions import Regions
-from cnseg.files.exporters.rows import rows_of
+from cnseg.files.regions import Regions
 from cnseg.plugin import CnsegError, Columns
 
 
@@ -22,15 +22,21 @@ def read_arms(path: Path) -> Regions:
 class BandNames:
     def __init__(self, path: Path) -> None:
         self._path = path
-        self._bands = read_cytobands(path)
+        self.bands = read_cytobands(path)
+
+    def tables(self) -> Iterator[Columns]:
+        """As a cytoband file has them."""
+        for name, own in self.bands.items():
+            places = {"chromosome": [name] * len(own.end), "start": own.start - 1, "end": own.end}
+            yield places | {"band": own.names, "stain": own.stains}
 
     def of(self, intervals: Columns) -> list[str]:
         """Such as 8q24.21, or 8q24.13-q24.21; empty for an interval that meets no band."""
-        bands = self._bands
+        bands = self.bands
         if bands.keys().isdisjoint(intervals["standard"]):
             example = intervals["chromosome"][0]
             raise CnsegError(f"{self._path} has none of the chromosomes, such as '{example}'")
-        spans = rows_of(intervals, ("standard", "start", "end"))
+        spans = zip(*(intervals[key] for key in ("standard", "start", "end")), strict=True)
         return [_name(name, bands[name], a, b) if name in bands else "" for name, a, b in spans]
 
 

@@ -26,14 +26,15 @@ class Overlaps(NamedTuple):
 class Regions:
     """In genome order, 1-based and inclusive. They may overlap each other."""
 
-    path: Path
+    path: Path | str
+    """Where they come from, for messages."""
     name: NDArray[Any]
     chromosome: NDArray[Any]
     start: Indices
     end: Indices
 
     @classmethod
-    def of(cls, path: Path, rows: Iterable[tuple[str, str, int, int]]) -> "Regions":
+    def of(cls, path: Path | str, rows: Iterable[tuple[str, str, int, int]]) -> "Regions":
         name, chromosome, start, end = zip(*rows, strict=True)
         names = np.array(name, dtype=object), np.array(chromosome, dtype=object)
         return cls(path, *names, np.array(start), np.array(end))
@@ -66,8 +67,8 @@ class Regions:
         order = np.flatnonzero(origin >= 0)
         if not len(order):
             raise CnsegError(
-                f"{self.path} has none of the chromosomes of sample '{segments['sample'][0]}': it "
-                f"names '{self.chromosome[0]}', and the sample '{segments['chromosome'][0]}'"
+                f"{self.path} has none of the chromosomes of the probes: it "
+                f"names '{self.chromosome[0]}', and they '{segments['chromosome'][0]}'"
             )
         order = order[(origin + segments["start"])[order].argsort()]
         starts, ends = (origin + segments["start"])[order], (origin + segments["end"])[order]

@@ -1,4 +1,4 @@
-"""Genes from a BED or GTF file. A gene's exons or transcripts are joined into its span."""
+"""Genes from a BED, GTF or refFlat file, or from bins. A gene's parts are joined into its span."""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -8,8 +8,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from cnseg.files.exporters.regions import Regions
+from cnseg.files.regions import Regions
 from cnseg.model.chromosomes import genome_order
+from cnseg.model.samples import GENE, Profile, Sample
 from cnseg.plugin import Source, read_table
 from cnseg.tables.opening import sources
 from cnseg.tables.text import CHROMOSOME, END, MAX_POSITION, START, rows
@@ -18,6 +19,7 @@ MAX_INTRON = 2_000_000
 """Rows of one name that lie further apart are two copies of the gene."""
 
 _NAME = ("genename", "genesymbol", "symbol", "hugosymbol", "gene", "name2", "name", "geneid")
+_NO_GENE = ("", "-", ".", "antitarget", "background", "cgh")
 _GTF_COLUMNS = 9
 _GTF_ID, _GTF_NAME = (
     re.compile(rf'(?:^|;)\s*{key}[ =]+"?([^";]+)') for key in ("gene_id", "gene_name")
@@ -35,10 +37,33 @@ class Part(NamedTuple):
 def read_genes(path: Path) -> Regions:
     source = next(sources(path))
     # A title or track line may come first.
-    is_gtf = any(_is_gtf(cells) for _, cells in islice(rows(source, "\t", quoted=False), 10))
-    genes = _joined(_gtf_parts(source) if is_gtf else _bed_parts(path))
+    first = [cells for _, cells in islice(rows(source, "\t", quoted=False), 10)]
+    if any(map(_is_gtf, first)):
+        genes = _joined(_gtf_parts(source))
+    else:
+        genes = _joined(_flat_parts(source) if any(map(_is_flat, first)) else _bed_parts(path))
     if not genes:
         raise source.error("no row has a gene_id, as the rows of a GTF file do")
+    return _in_order(path, genes)
+
+
+def genes_of_track(profile: Profile | Sample) -> Regions | None:
+    track, probes = profile.tracks.get(GENE), profile.probes
+    if track is None or track.dtype != object:
+        return None
+    firsts = np.union1d(np.flatnonzero(track[1:] != track[:-1]) + 1, probes.offsets[:-1])
+    places = probes.start[firsts].tolist(), np.maximum.reduceat(probes.end, firsts).tolist()
+    runs = zip(probes.chromosome_names(firsts), *places, track[firsts], strict=True)
+    parts = [Part(c, name, a, b, name) for c, a, b, cell in runs for name in names_in(cell)]
+    return _in_order("the bins' genes", _joined(parts)) if parts else None
+
+
+def names_in(cell: str) -> list[str]:
+    """Without CNVkit's words for a bin of no gene."""
+    return [name for name in map(str.strip, cell.split(",")) if name.lower() not in _NO_GENE]
+
+
+def _in_order(path: Path | str, genes: list[Part]) -> Regions:
     order = genome_order(gene.chromosome for gene in genes)
     genes.sort(key=lambda gene: (order[gene.chromosome], gene.start, gene.end, gene.name))
     return Regions.of(path, ((g.name, g.chromosome, g.start, g.end) for g in genes))
@@ -66,6 +91,21 @@ def _gtf_parts(source: Source) -> Iterator[Part]:
         if identity := _GTF_ID.search(cells[8]):
             name = _GTF_NAME.search(cells[8]) or identity
             yield Part(cells[0], identity[1], start, end, name[1])
+
+
+def _is_flat(cells: list[str]) -> bool:
+    """UCSC's refFlat: gene, transcript, chromosome, strand, 0-based start and end."""
+    return len(cells) > 5 and cells[3] in ("+", "-") and (cells[4] + cells[5]).isdecimal()
+
+
+def _flat_parts(source: Source) -> Iterator[Part]:
+    seen = False
+    for line, cells in rows(source, "\t", quoted=False):
+        if _is_flat(cells) and len(cells[4]) < 13 and int(cells[4]) < int(cells[5][:13]):
+            seen = True
+            yield Part(cells[2], cells[0], int(cells[4]) + 1, int(cells[5][:13]), cells[0])
+        elif seen:  # a title or a header may come first
+            raise source.error("this is not a row of a refFlat file", line)
 
 
 def _bed_parts(path: Path) -> Iterator[Part]:
