@@ -11,7 +11,7 @@ from cnseg_joint import constants
 from cnseg_joint import model as m
 from cnseg_joint.fit import learn
 from cnseg_joint.genome import Genome
-from cnseg_joint.model import Evidence, Model, Posterior
+from cnseg_joint.model import Model, Posterior, empty_evidence
 from cnseg_joint.revise import CHAIN, END, revise
 from cnseg_joint.scales import OCTAVES, Noise, robust_sums
 from cnseg_joint.smoother import smooth_windows
@@ -31,7 +31,7 @@ def wave(size, sd, memory, seed=0):
 
 def smoothed(values, weights, model):
     profile = to_profile(sample_of(values, weights=weights))
-    evidence, posterior = Evidence.empty(1), Posterior.empty(len(values))
+    evidence, posterior = empty_evidence(1), Posterior.empty(len(values))
     window = np.array([[0, 0, len(values), 0, len(values)]])
     args = profile.values, profile.kernel_weights, window, model, evidence, posterior
     return smooth_windows(*args), evidence, posterior

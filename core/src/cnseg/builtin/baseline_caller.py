@@ -16,6 +16,7 @@ class BaselineCaller(Caller):
     """Calls what lies farther from the sample's own baseline than its noise and waves reach."""
 
     name: ClassVar[str] = "baseline"
+    takes_turns: ClassVar[bool] = True
     citation: ClassVar[str] = "cnseg's own method."
 
     min_change: float = Field(0.04, ge=0)

@@ -33,8 +33,6 @@ ARMS = 12.0
 """A genome holds about as much evidence as this many independent pieces."""
 WHOLE_GENOME = 8
 """With fewer further chromosomes the model counts for less, and a level's own share for more."""
-LEVEL_RADIUS = 0.05
-LEAST_SUPPORT, MOST_CANDIDATES = 0.04, 5
 RESOLUTION, REACH = 0.01, 300
 """Heights are tabulated in steps of this, and so many to either side."""
 
@@ -43,6 +41,7 @@ class CentreEstimator(Estimator):
     """Takes for the baseline the level around which the genome best fits a kind of tumour."""
 
     name: ClassVar[str] = "centre"
+    takes_turns: ClassVar[bool] = True
     citation: ClassVar[str] = "cnseg's own method."
     uses_facts: ClassVar[Sequence[str]] = ()
     adds_facts: ClassVar[Mapping[str, Column]] = {
@@ -58,53 +57,34 @@ class CentreEstimator(Estimator):
     ) -> Estimate:
         if "centre" in facts:
             return Estimate()
+        from cnseg.builtin.centre_kernel import peaks
+
         autosomal = profile.probes.autosomal[profile.probes.chromosome_of(segments.bounds[:-1])]
         levels, sizes = segments.levels[autosomal], segments.sizes[autosomal]
         if not len(levels):
             return Estimate({"centre": 0.0})
         order = levels.argsort()
         levels, shares = levels[order], sizes[order] / sizes.sum()
-        peaks = _peaks(levels, shares)
-        candidates, chances = list(peaks), np.ones(1)
-        if len(peaks) > 1:
+        candidates, supports = peaks(levels, shares)
+        chances = np.ones(1)
+        if len(candidates) > 1:
             wholeness = min((np.count_nonzero(profile.probes.autosomal) - 1) / WHOLE_GENOME, 1.0)
-            chances = _probabilities(peaks, levels, shares, wholeness)
+            chances = _probabilities(candidates, supports, levels, shares, wholeness)
         best, *others = (-chances).argsort().tolist()
-        other = candidates[others[0]] if others and chances[others[0]] >= 0.1 else None
-        found = candidates[best], float(chances[best]), other
+        other = float(candidates[others[0]]) if others and chances[others[0]] >= 0.1 else None
+        found = float(candidates[best]), float(chances[best]), other
         return Estimate(dict(zip(self.adds_facts, found, strict=True)))
 
 
-def _peaks(levels: Floats, shares: Floats) -> dict[float, float]:
-    """The median level and the share of each of the best filled windows that do not overlap."""
-    filled = np.concatenate(([0.0], shares.cumsum()))
-    below = filled[levels.searchsorted(levels - LEVEL_RADIUS)]
-    within = filled[levels.searchsorted(levels + LEVEL_RADIUS)] - below
-    middles = levels[filled.searchsorted(below + within / 2 - 1e-9) - 1].tolist()
-    peaks: dict[float, float] = {}
-    while len(peaks) < MOST_CANDIDATES and (
-        within[best := within.argmax()] >= LEAST_SUPPORT or not peaks
-    ):
-        peaks.setdefault(middles[best], within[best])
-        within[
-            slice(
-                *levels.searchsorted(
-                    (levels[best] - 2 * LEVEL_RADIUS, levels[best] + 2 * LEVEL_RADIUS)
-                )
-            )
-        ] = 0
-    return peaks
-
-
 def _probabilities(
-    peaks: dict[float, float], levels: Floats, shares: Floats, wholeness: float
+    candidates: Floats, supports: Floats, levels: Floats, shares: Floats, wholeness: float
 ) -> Floats:
+    from cnseg.builtin.centre_kernel import mean_log_densities
+
     log_densities, log_priors = _tables()
-    candidates, supports = np.array(list(peaks.items())).T[:, :, None]
-    heights = np.rint((levels - candidates) / RESOLUTION).clip(-REACH, REACH).astype(np.int64)
-    fits = wholeness * (shares @ log_densities[heights + REACH]) + (1 - wholeness) * np.log(
-        supports
-    )
+    fits = mean_log_densities(candidates, levels, shares, log_densities, RESOLUTION)
+    if wholeness < 1:
+        fits = wholeness * fits + (1 - wholeness) * np.log(supports)[:, None]
     chances = np.exp(ARMS * (fits - fits.max()) + log_priors).sum(axis=1)
     return chances / chances.sum()
 

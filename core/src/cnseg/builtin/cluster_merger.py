@@ -12,6 +12,7 @@ class ClusterMerger(Merger):
     """Joins the levels that noise and waves cannot tell apart, nearest first."""
 
     name: ClassVar[str] = "cluster"
+    takes_turns: ClassVar[bool] = True
     citation: ClassVar[str] = "cnseg's own method."
 
     min_step: float = Field(0.05, ge=0)

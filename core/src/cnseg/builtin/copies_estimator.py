@@ -23,6 +23,7 @@ class CopiesEstimator(Estimator):
     """Gives each segment's whole copy number, where the purity and the ploidy are known."""
 
     name: ClassVar[str] = "copies"
+    takes_turns: ClassVar[bool] = True
     uses_facts: ClassVar[Sequence[str]] = ("centre", "sex", "purity", "ploidy")
     adds_columns: ClassVar[Mapping[str, Column]] = {
         "copy_number": Column("Copies in the tumour's cells", int)

@@ -10,6 +10,7 @@ class GcNormaliser(Normaliser):
     """Subtracts a smooth curve of bias against GC content, where the input gives that."""
 
     name: ClassVar[str] = "gc"
+    takes_turns: ClassVar[bool] = True
     citation: ClassVar[str] = "cnseg's own method."
     uses_tracks: ClassVar[Sequence[str]] = ("gc",)
 

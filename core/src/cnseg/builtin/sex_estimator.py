@@ -86,6 +86,7 @@ class SexEstimator(Estimator):
     """Infers the sex from X and Y, and where that puts them when they are unaltered."""
 
     name: ClassVar[str] = "sex"
+    takes_turns: ClassVar[bool] = True
     citation: ClassVar[str] = "cnseg's own method."
     uses_facts: ClassVar[Sequence[str]] = ("centre", "sex", "reference_sex")
     adds_facts: ClassVar[Mapping[str, Column]] = {"sex": Column("female or male", str)}

@@ -16,6 +16,7 @@ class WeightsNormaliser(Normaliser):
     """Flattens the weights where the noise does not follow them, by a power between 0 and 1."""
 
     name: ClassVar[str] = "weights"
+    takes_turns: ClassVar[bool] = True
     citation: ClassVar[str] = "cnseg's own method."
 
     def normalise(self, profile: Profile, learned: Learned) -> Profile:

@@ -129,6 +129,10 @@ class Pipeline:
         return declared_by(self.methods)
 
     @cached_property
+    def takes_turns(self) -> bool:
+        return all(method.takes_turns for method in self.methods)
+
+    @cached_property
     def _needing_tracks(self) -> list[Method]:
         return [part for method in self.methods for part in parts_of(method) if part.needs_tracks]
 

@@ -21,6 +21,7 @@ from cnseg.model.facts import SampleFacts
 from cnseg.model.samples import COUNTED_READS, Probes, Profile, Sample
 from cnseg.model.segments import Baseline, Call, Fit, Segments
 from cnseg.model.settings import validated
+from cnseg.plugin.batches import BatchSegmenter
 from cnseg.plugin.estimation import Estimate, Estimator
 from cnseg.plugin.normalisation import Learned, Normaliser, checked_learned, checked_profile
 from cnseg.plugin.segmentation import Caller, Context, Merger, Segmenter
@@ -115,14 +116,25 @@ def learn(normaliser: Normaliser, profiles: Iterable[Profile]) -> Learned:
 
 
 def segment(draft: Draft, segmenter: Segmenter, context: Context) -> None:
+    require_ratios(draft)
+    draft.segments, facts = _segmented(segmenter, draft.profile, context)
+    if facts:
+        draft.facts = {**facts, **draft.facts}
+
+
+def segment_together(drafts: Sequence[Draft], segmenter: BatchSegmenter, context: Context) -> None:
+    with blaming(segmenter):
+        results = segmenter.segment_together([draft.profile for draft in drafts], context)
+        for draft, result in zip(drafts, results, strict=True):
+            draft.segments = checked_segments(result, draft.profile)
+
+
+def require_ratios(draft: Draft) -> None:
     if COUNTED_READS in draft.profile.tracks:
         raise UnusableSampleError(
             f"sample '{draft.name}' holds read counts, and no normaliser has made ratios of them. "
             "That takes --normals or the normaliser 'counts', from the plugin cnseg-panel"
         )
-    draft.segments, facts = _segmented(segmenter, draft.profile, context)
-    if facts:
-        draft.facts = {**facts, **draft.facts}
 
 
 def segments_by(segmenter: Segmenter, profile: Profile, context: Context) -> Segments:

@@ -8,9 +8,9 @@ from concurrent.futures import Executor, Future, ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass
 
+from cnseg.plugin.batches import SMALL
 from cnseg.plugin.segmentation import Answer, Context, Item
 
-_PROBES_WORTH_SHARING = 20_000
 _this_thread = threading.local()
 
 
@@ -61,7 +61,7 @@ class SharingContext(Context):
         self, task: Callable[[Item], Answer], items: Sequence[Item], probes: int
     ) -> list[Answer]:
         pool: Executor | None = getattr(_this_thread, "pool", None)
-        if pool is None or probes < _PROBES_WORTH_SHARING:
+        if pool is None or probes < SMALL:
             return list(map(task, items))
         offers = [pool.submit(task, item) for item in items]
         # The pool takes from the front, so working from the back rarely meets it.

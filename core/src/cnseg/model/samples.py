@@ -8,7 +8,7 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from cnseg.model.arrays import Floats, Indices, Mask, mad, median, ones, read_only
+from cnseg.model.arrays import MAD_TO_SD, Floats, Indices, Mask, mad, median, ones, read_only
 from cnseg.model.chromosomes import roles, standard_names
 
 MIN_NOISE = 1e-6
@@ -172,6 +172,18 @@ class Profile(_Measurements):
     def weighted_noise(self) -> float:
         """The SD of a probe of weight 1, which uneven weights set apart from `noise`."""
         return self._noise_with(self.weights)
+
+    @property
+    def spread_around_median(self) -> tuple[float, float]:
+        """The values' median, and their MAD as an SD."""
+        if "_spread" not in self.__dict__:
+            centre = median(self.values)
+            self.__dict__["_spread"] = centre, MAD_TO_SD * median(np.abs(self.values - centre))
+        return self.__dict__["_spread"]
+
+    def remember_noise(self, noise: float) -> None:
+        """Where it was worked out together with that of others."""
+        self.__dict__["_noise"] = noise
 
     def _noise_with(self, weights: Floats | None) -> float:
         # Not a cached_property: before Python 3.12 its lock would serialise the threads.

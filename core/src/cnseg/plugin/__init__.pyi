@@ -1,4 +1,7 @@
+from .batches import Batch as Batch
+from .batches import BatchSegmenter as BatchSegmenter
 from .compiled import Stream as Stream
+from .compiled import append_breakpoints as append_breakpoints
 from .compiled import backward_deletion as backward_deletion
 from .compiled import best_interval as best_interval
 from .compiled import inline as inline
@@ -87,4 +90,5 @@ from .table_files import TextTable as TextTable
 from .table_files import read_probe_table as read_probe_table
 from .table_files import read_table as read_table
 from .table_files import write_table as write_table
+from .turns import alongside as alongside
 from .validation import Segmentation as Segmentation

@@ -3,6 +3,7 @@
 from cnseg.kernels import lanes
 from cnseg.kernels.intervals import best_interval
 from cnseg.kernels.jit import inline, kernel
+from cnseg.kernels.marks import append_breakpoints
 from cnseg.kernels.mbic import backward_deletion, mbic
 from cnseg.kernels.random import Stream, new_stream, next_below, next_uniform
 from cnseg.kernels.recursion import next_interval

@@ -22,6 +22,8 @@ class Method(Settings):
     adds_facts: ClassVar[Declared] = {}
     """What an estimator finds out about a sample, or a suite knows of it."""
 
+    takes_turns: ClassVar[bool] = False
+    """Whether it is quick on a small sample, but for what it does inside `alongside()`."""
     only_when_named: ClassVar[bool] = False
     """Whether a benchmark of all that is installed leaves it out."""
 

@@ -37,8 +37,13 @@ class Context:
 
         Keyed by content, so renaming a sample or changing its companions changes nothing.
         """
-        fingerprint = values[:_VALUES_IN_FINGERPRINT].astype("<f4") + np.float32(0)  # -0 becomes 0
-        return (self.seed << 32 | zlib.crc32(fingerprint.tobytes())) % 2**63
+        return self.streams(values[:_VALUES_IN_FINGERPRINT], (0, len(values)))[0]
+
+    def streams(self, values: Floats, offsets: Sequence[int]) -> list[int]:
+        """The `stream` of each part."""
+        plain = memoryview(values.astype("<f4") + np.float32(0))  # -0 becomes 0
+        prints = (plain[a : min(b, a + _VALUES_IN_FINGERPRINT)] for a, b in pairwise(offsets))
+        return [(self.seed << 32 | zlib.crc32(own)) % 2**63 for own in prints]
 
     def rng(self, values: Floats) -> np.random.Generator:
         return np.random.default_rng(self.stream(values))
@@ -82,6 +87,14 @@ class Chromosome:
         return self.context.rng(self.values)
 
 
+def chromosomes_of(profile: Profile, context: Context) -> list[Chromosome]:
+    values, weights = profile.values, profile.weights
+    return [
+        Chromosome(values[a:b], None if weights is None else weights[a:b], profile, context, a)
+        for a, b in pairwise(profile.offsets.tolist())
+    ]
+
+
 class Segmenter(Method):
     """Cuts a whole genome into segments."""
 
@@ -104,12 +117,9 @@ class ChromosomeSegmenter(Segmenter):
         """The breakpoints, as indices into `chromosome.values`, alone or in a `Segmentation`."""
 
     def segment(self, profile: Profile, context: Context) -> Segmentation:
-        values, weights = profile.values, profile.weights
-        chromosomes = [
-            Chromosome(values[a:b], None if weights is None else weights[a:b], profile, context, a)
-            for a, b in pairwise(profile.offsets.tolist())
-        ]
-        results = context.map(self.segment_chromosome, chromosomes, len(profile))
+        results = context.map(
+            self.segment_chromosome, chromosomes_of(profile, context), len(profile)
+        )
         return join_chromosomes(results, profile.offsets)
 
 

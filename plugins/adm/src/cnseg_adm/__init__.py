@@ -5,8 +5,8 @@ from typing import ClassVar
 import numpy as np
 
 from cnseg.plugin import (
-    Chromosome,
-    ChromosomeSegmenter,
+    Batch,
+    BatchSegmenter,
     Field,
     Indices,
     Segmenter,
@@ -14,8 +14,10 @@ from cnseg.plugin import (
     hookimpl,
 )
 
+CNSEG_API_VERSION = 4
 
-class Adm(ChromosomeSegmenter):
+
+class Adm(BatchSegmenter):
     """A reconstruction of Agilent's ADM-1 and ADM-2: intervals scored against zero, recursively."""
 
     name: ClassVar[str] = "adm"
@@ -29,15 +31,13 @@ class Adm(ChromosomeSegmenter):
     version: int = Field(2, ge=1, le=2)
     """ADM-2 weights each probe by its error, where the input gives one; ADM-1 never does."""
 
-    def segment_chromosome(self, chromosome: Chromosome) -> Indices:
-        from cnseg_adm.kernels import aberration_ends
+    def segment_batch(self, batch: Batch) -> Indices:
+        from cnseg_adm.kernels import search_each
 
-        genome, values = chromosome.genome, chromosome.values
-        if self.version == 1 or chromosome.weights is None:
-            weights = np.full(len(values), genome.noise**-2)
-        else:
-            weights = chromosome.weights * genome.weighted_noise**-2
-        return aberration_ends(values, weights, self.threshold)
+        weighted = self.version == 2
+        noise = batch.each(lambda genome: genome.weighted_noise if weighted else genome.noise)
+        weights = (noise**-2).repeat(np.diff(batch.offsets)) * (batch.weights if weighted else 1)
+        return batch.run(search_each, weights, self.threshold)
 
 
 @hookimpl

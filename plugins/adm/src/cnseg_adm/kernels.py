@@ -2,12 +2,31 @@
 
 import numpy as np
 
-from cnseg.plugin import Floats, Indices, inline, kernel, median_in_place, next_interval
+from cnseg.plugin import (
+    Floats,
+    Indices,
+    append_breakpoints,
+    inline,
+    kernel,
+    median_in_place,
+    next_interval,
+)
 
 MAX_NESTING = 24
 
 
 @kernel
+def search_each(values: Floats, offsets: Indices, weights: Floats, threshold: float) -> Indices:
+    """The breakpoints of a batch."""
+    found, count = np.empty(len(values), np.int64), 0
+    for c in range(len(offsets) - 1):
+        own = slice(offsets[c], offsets[c + 1])
+        cuts = aberration_ends(values[own], weights[own], threshold)
+        count = append_breakpoints(found, count, cuts, offsets[c])
+    return found[:count].copy()
+
+
+@inline
 def aberration_ends(values: Floats, weights: Floats, threshold: float) -> Indices:
     """One chromosome's breakpoints. `weights` are 1/error²."""
     n = len(values)

@@ -53,6 +53,7 @@ class Alleles(Purity):
     """Adds the breakpoints that allele frequencies show, and then does what purity does."""
 
     name: ClassVar[str] = "alleles"
+    takes_turns: ClassVar[bool] = True
     acts_on: ClassVar[Sequence[str]] = _FREQUENCIES
 
     def recut(self, profile: Profile, segments: Segments) -> Segmentation | None:
@@ -65,6 +66,7 @@ class Allelic(Estimator):
     """Gives each segment its alleles' copies, by the fit, and marks lost heterozygosity."""
 
     name: ClassVar[str] = "allelic"
+    takes_turns: ClassVar[bool] = True
     citation: ClassVar[str] = "cnseg's own method."
     uses_tracks: ClassVar[Sequence[str]] = ALLELE_TRACKS
     uses_facts: ClassVar[Sequence[str]] = ("centre", "sex", "purity", "ploidy", "compression")

@@ -1,26 +1,32 @@
 """Circular binary segmentation, as DNAcopy does it."""
 
+from collections.abc import Callable, Sequence
 from dataclasses import replace
+from itertools import pairwise
 from typing import ClassVar, Literal
 
 import numpy as np
 
 from cnseg.plugin import (
-    Chromosome,
-    ChromosomeSegmenter,
+    Batch,
+    BatchSegmenter,
     Context,
     Field,
+    Floats,
     Indices,
     Profile,
     Segmentation,
     Segmenter,
     TuningGrid,
+    alongside,
     hookimpl,
     segment_means,
 )
 
+CNSEG_API_VERSION = 4
 
-class Cbs(ChromosomeSegmenter):
+
+class Cbs(BatchSegmenter):
     """Circular binary segmentation: split at the arc with the largest t, while significant."""
 
     name: ClassVar[str] = "cbs"
@@ -54,16 +60,44 @@ class Cbs(ChromosomeSegmenter):
     undo_prune: float = Field(0.05, gt=0)
     """With undo=prune, the share by which a chromosome's sum of squares may grow."""
 
-    def segment(self, profile: Profile, context: Context) -> Segmentation:
-        from cnseg_cbs.tails import breakpoint_p_values
+    def segment_together(self, profiles: Sequence[Profile], context: Context) -> list[Segmentation]:
+        prepared = list(map(self._prepared, profiles))
+        found = super().segment_together(prepared, context)
+        return list(map(self._finished, prepared, found))
 
+    def segment_batch(self, batch: Batch) -> Indices:
+        if self.stop == "mbic":
+            from cnseg_cbs.mbic_stop import split_while_mbic_falls
+
+            found = _one_by_one(batch, lambda x, w, _: split_while_mbic_falls(x, w, self.min_width))
+        else:
+            from cnseg_cbs.splitting import split_each
+
+            test = self.alpha, self.permutations, self.min_width, self.p_method == "hybrid"
+            found = batch.run(split_each, batch.weights, *test, batch.seeds)
+        if self.undo != "prune":
+            return found
+        from cnseg_cbs.undo import prune
+
+        def pruned(values: Floats, weights: Floats, first: int) -> Indices:
+            own = found[slice(*found.searchsorted((first, first + len(values))))] - first
+            return prune(values, weights, own, self.undo_prune)
+
+        return _one_by_one(batch, pruned)
+
+    def _prepared(self, profile: Profile) -> Profile:
         if not self.weighted:
             profile = replace(profile, weights=None)
-        if self.smooth:
-            from cnseg_cbs.outliers import smooth_outliers
+        if not self.smooth:
+            return profile
+        from cnseg_cbs.outliers import smooth_outliers
 
-            profile = replace(profile, values=smooth_outliers(profile))
-        breakpoints = np.asarray(super().segment(profile, context).breakpoints)
+        return replace(profile, values=smooth_outliers(profile))
+
+    def _finished(self, profile: Profile, found: Segmentation) -> Segmentation:
+        from cnseg_cbs.tails import breakpoint_p_values
+
+        breakpoints = np.asarray(found.breakpoints)
         if self.undo == "sd":
             from cnseg_cbs.undo import undo_small_steps
 
@@ -76,30 +110,12 @@ class Cbs(ChromosomeSegmenter):
         )
         return Segmentation(breakpoints, levels, p_values=p_values)
 
-    def segment_chromosome(self, chromosome: Chromosome) -> Indices:
-        values, weights = chromosome.values, chromosome.kernel_weights
-        if self.stop == "mbic":
-            from cnseg_cbs.mbic_stop import split_while_mbic_falls
 
-            breakpoints = split_while_mbic_falls(values, weights, self.min_width)
-        else:
-            from cnseg_cbs.splitting import split_while_significant
-
-            hybrid = self.p_method == "hybrid"
-            breakpoints = split_while_significant(
-                values,
-                weights,
-                self.alpha,
-                self.permutations,
-                self.min_width,
-                hybrid,
-                chromosome.seed,
-            )
-        if self.undo == "prune":
-            from cnseg_cbs.undo import prune
-
-            return prune(values, weights, breakpoints, self.undo_prune)
-        return breakpoints
+def _one_by_one(batch: Batch, cut: Callable[[Floats, Floats, int], Indices]) -> Indices:
+    """`cut` gets a chromosome's values, its weights and its first probe."""
+    spans = pairwise(batch.offsets.tolist())
+    with alongside():
+        return np.concatenate([a + cut(batch.values[a:b], batch.weights[a:b], a) for a, b in spans])
 
 
 @hookimpl

@@ -8,7 +8,7 @@ from cnseg.plugin import Floats, Stream, inline, lanes, next_below
 
 TIE = 0.99999
 """A shuffle that comes this close to the observed statistic counts as reaching it."""
-DECISIVE = 5.0
+DECISIVE = 3.5
 """The log-likelihood ratio at which a test stops early."""
 BLOCK = 4
 

@@ -5,7 +5,9 @@ import numpy as np
 from cnseg.plugin import (
     Floats,
     Indices,
+    append_breakpoints,
     best_interval,
+    inline,
     kernel,
     new_stream,
     weighted_prefix_sums,
@@ -26,6 +28,28 @@ SAMPLING_ABOVE = 1000
 
 
 @kernel
+def split_each(
+    values: Floats,
+    offsets: Indices,
+    weights: Floats,
+    alpha: float,
+    permutations: int,
+    min_width: int,
+    hybrid: bool,
+    seeds: Indices,
+) -> Indices:
+    """The breakpoints of a batch."""
+    found, count = np.empty(len(values), np.int64), 0
+    for c in range(len(offsets) - 1):
+        own = slice(offsets[c], offsets[c + 1])
+        cuts = split_while_significant(
+            values[own], weights[own], alpha, permutations, min_width, hybrid, seeds[c]
+        )
+        count = append_breakpoints(found, count, cuts, offsets[c])
+    return found[:count].copy()
+
+
+@inline
 def split_while_significant(
     values: Floats,
     weights: Floats,

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from cnseg.plugin import Floats, kernel
+from cnseg.plugin import Floats, Indices, append_breakpoints, inline, kernel
 from cnseg_flasso.path import Solution, fusion_path, segments_at, soft_threshold, sparse_solution
 
 SPARSITY_STEPS = 50
@@ -15,6 +15,18 @@ FIRST_FLOOR, LAST_FLOOR = 0.14, 0.5
 
 
 @kernel
+def fit_each(values: Floats, offsets: Indices, noises: Floats) -> tuple[Indices, Floats]:
+    """The breakpoints and levels of a batch."""
+    found, levels, count = np.empty(len(values), np.int64), np.empty(len(values)), 0
+    for c in range(len(offsets) - 1):
+        bounds, own = fit_by_bic(values[offsets[c] : offsets[c + 1]], noises[c])
+        for k in range(len(own)):
+            levels[count + c + k] = own[k]
+        count = append_breakpoints(found, count, bounds[1:-1], offsets[c])
+    return found[:count].copy(), levels[: count + len(offsets) - 1].copy()
+
+
+@inline
 def fit_by_bic(values: Floats, noise: float) -> Solution:
     """First the best λ2 on the whole path, then the best λ1 for it."""
     segment_cost = noise * noise * math.log(len(values))

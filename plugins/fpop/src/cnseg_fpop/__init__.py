@@ -4,8 +4,8 @@ import math
 from typing import ClassVar
 
 from cnseg.plugin import (
-    Chromosome,
-    ChromosomeSegmenter,
+    Batch,
+    BatchSegmenter,
     Field,
     Indices,
     Segmenter,
@@ -13,8 +13,10 @@ from cnseg.plugin import (
     hookimpl,
 )
 
+CNSEG_API_VERSION = 4
 
-class Fpop(ChromosomeSegmenter):
+
+class Fpop(BatchSegmenter):
     """The segmentation with the least squared error plus a penalty for each breakpoint."""
 
     name: ClassVar[str] = "fpop"
@@ -27,12 +29,11 @@ class Fpop(ChromosomeSegmenter):
     penalty: float = Field(2.0, gt=0)
     """The cost of a breakpoint, as a multiple of ln(the genome's probes) · noise variance."""
 
-    def segment_chromosome(self, chromosome: Chromosome) -> Indices:
-        from cnseg_fpop.kernels import optimal_partition
+    def segment_batch(self, batch: Batch) -> Indices:
+        from cnseg_fpop.kernels import partition_each
 
-        genome = chromosome.genome
-        cost = self.penalty * math.log(len(genome)) * genome.weighted_noise**2
-        return optimal_partition(chromosome.values, chromosome.kernel_weights, cost)
+        costs = batch.each(lambda own: self.penalty * math.log(len(own)) * own.weighted_noise**2)
+        return batch.run(partition_each, batch.weights, costs)
 
 
 @hookimpl

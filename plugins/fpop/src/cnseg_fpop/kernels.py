@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from cnseg.plugin import Floats, Indices, inline, kernel
+from cnseg.plugin import Floats, Indices, append_breakpoints, inline, kernel
 
 UPPER, START, WEIGHT, MEAN, COST = range(5)
 """A piece's fields. It runs from the piece before it up to μ = UPPER."""
@@ -21,6 +21,17 @@ FAST = {"contract", "nnan", "nsz"}
 
 
 @kernel
+def partition_each(values: Floats, offsets: Indices, weights: Floats, penalties: Floats) -> Indices:
+    """The breakpoints of a batch."""
+    found, count = np.empty(len(values), np.int64), 0
+    for c in range(len(offsets) - 1):
+        own = slice(offsets[c], offsets[c + 1])
+        cuts = optimal_partition(values[own], weights[own], penalties[c])
+        count = append_breakpoints(found, count, cuts, offsets[c])
+    return found[:count].copy()
+
+
+@inline
 def optimal_partition(values: Floats, weights: Floats, penalty: float) -> Indices:
     """The breakpoints that minimise Σ weight · residual² + penalty · their number."""
     n = len(values)

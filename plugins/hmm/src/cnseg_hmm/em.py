@@ -18,6 +18,9 @@ FAST = {"contract", "reassoc"}
 TILE = 512
 """Probes whose rows stay in the nearest cache while every pair of states reads them."""
 
+THINNED_PROBES = 40_000
+"""On a chromosome of twice as many, EM first settles on every second probe, and so on."""
+
 START_SD = 0.1
 START_STAY = 0.99
 
@@ -27,17 +30,28 @@ MIN_LOG_EMISSION = -100.0
 RESCALE_BELOW = 1e-20
 
 
-@kernel(fastmath=FAST)
+@kernel
 def fit(values: Floats, means: Floats, min_sd: float, settings: Settings) -> tuple[float, Floats]:
     """The log-likelihood and each state's posterior. `means`, 2 to 5, are fitted in place."""
-    like_acgh, iterations, tolerance = settings
-    k, n = len(means), len(values)
-    start, moves = np.empty(k), np.empty((k, k))
+    k, stride = len(means), len(values) // THINNED_PROBES
+    moves, sd = np.empty((k, k)), max(START_SD, min_sd)
     for i in range(k):
-        start[i] = 1 / k
         for j in range(k):
             moves[i, j] = START_STAY if i == j else (1 - START_STAY) / (k - 1)
-    sd, best = max(START_SD, min_sd), -math.inf
+    if stride > 1:
+        rough = settings[0], settings[1], settings[2] / stride
+        sd = _iterate(values[::stride].copy(), means, moves, sd, min_sd, rough)[2]
+    return _iterate(values.copy(), means, moves, sd, min_sd, settings)[:2]  # a copy has one type
+
+
+@kernel(fastmath=FAST)
+def _iterate(
+    values: Floats, means: Floats, moves: Floats, sd: float, min_sd: float, settings: Settings
+) -> tuple[float, Floats, float]:
+    """Fits `means` and `moves` in place. Returns the log-likelihood, the posterior and the SD."""
+    like_acgh, iterations, tolerance = settings
+    k, n = len(means), len(values)
+    start, best = np.full(k, 1 / k), -math.inf
     emission, forward, posterior = np.empty((k, n)), np.empty((k, n)), np.empty((k, n))
     tables, nearest = (moves, emission, forward, posterior), np.empty(n)
 
@@ -53,7 +67,7 @@ def fit(values: Floats, means: Floats, min_sd: float, settings: Settings) -> tup
             start[i] = math.exp(posterior[i, 0]) if like_acgh else posterior[i, 0] + MIN_TRANSITION
         _update_moves(tables)
         sd = max(_update_means(values, posterior, means), min_sd)
-    return best, posterior
+    return best, posterior, sd
 
 
 @inline

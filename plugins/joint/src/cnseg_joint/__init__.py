@@ -4,6 +4,8 @@ from typing import ClassVar, Literal
 
 from cnseg.plugin import Context, Field, Profile, Segmentation, Segmenter, TuningGrid, hookimpl
 
+CNSEG_API_VERSION = 4
+
 ODDS = {"lowest": 0.025, "low": 0.2, "normal": 1.0, "high": 3.0, "highest": 10.0}
 """What each sensitivity multiplies the prior odds of a breakpoint by."""
 
@@ -12,6 +14,7 @@ class Joint(Segmenter):
     """Fits the genome with shared levels as a prior, and learns its noise, tails and waves."""
 
     name: ClassVar[str] = "joint"
+    takes_turns: ClassVar[bool] = True
     citation: ClassVar[str] = "cnseg's own method."
     shares_levels: ClassVar[bool] = True
     tuning_grid: ClassVar[TuningGrid] = {"sensitivity": tuple(ODDS)}

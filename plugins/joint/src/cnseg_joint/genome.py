@@ -6,11 +6,11 @@ import numpy as np
 
 from cnseg.plugin import Context, Floats, Indices, Profile, kernel
 from cnseg_joint import constants
-from cnseg_joint.model import Evidence, Model, Posterior
+from cnseg_joint.model import Evidence, Model, Posterior, empty_evidence
 from cnseg_joint.noise import loudness
 from cnseg_joint.smoother import smooth_windows
 
-_NO_POSTERIOR = Posterior.empty(0)
+NO_POSTERIOR = Posterior.empty(0)
 
 
 class Genome:
@@ -28,15 +28,17 @@ class Genome:
         ]
         share = max(constants.GLANCE_SHARE, constants.LEAST_GLANCE / len(profile))
         self._glances = [_middles(b, share) if share < 1 else b for b in self._batches]
+        self.one_batch = self._batches[0] if len(self._batches) == 1 and share >= 1 else None
+        """All the windows, of a genome too small to share out or to glance at."""
 
     def smooth(
-        self, model: Model, posterior: Posterior = _NO_POSTERIOR, glance: bool = False
+        self, model: Model, posterior: Posterior = NO_POSTERIOR, glance: bool = False
     ) -> tuple[float, Evidence]:
         """One pass: the log-likelihood, and the evidence for the next model."""
         values, weights = self.profile.values, self.weights
 
         def smooth(windows: Indices) -> tuple[float, Evidence]:
-            evidence = Evidence.empty(len(windows))
+            evidence = empty_evidence(len(windows))
             return smooth_windows(values, weights, windows, model, evidence, posterior), evidence
 
         parts = self._context.map(smooth, self._glances if glance else self._batches, len(values))

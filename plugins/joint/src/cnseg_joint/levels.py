@@ -8,12 +8,12 @@ import math
 
 import numpy as np
 
-from cnseg.plugin import Floats, inline, kernel, lanes
+from cnseg.plugin import Floats, inline, lanes
 from cnseg_joint import constants
 from cnseg_joint import model as m
 
 
-@kernel
+@inline
 def update_levels(
     chain: lanes.Rows, seen: Floats, low: float, high: float, sd: float, min_step: float
 ) -> lanes.Rows:

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from cnseg.plugin import Floats, lanes
+from cnseg.plugin import Floats, inline, lanes
 
 # Rows of `Model.chain`, which has one lane for each level, in increasing order.
 LEVEL = 0
@@ -63,13 +63,14 @@ class Evidence(NamedTuple):
     waves: Floats
     """By window, or by chromosome, and by octave."""
 
-    @classmethod
-    def empty(cls, windows: int) -> "Evidence":
-        return cls(
-            np.zeros((EVIDENCE_ROWS, lanes.WIDTH)),
-            np.zeros(SURPRISE_BINS),
-            np.zeros((windows, OCTAVES, 3)),
-        )
+
+@inline
+def empty_evidence(windows: int) -> Evidence:
+    return Evidence(
+        np.zeros((EVIDENCE_ROWS, lanes.WIDTH)),
+        np.zeros(SURPRISE_BINS),
+        np.zeros((windows, OCTAVES, 3)),
+    )
 
 
 class Posterior(NamedTuple):

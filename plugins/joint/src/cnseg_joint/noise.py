@@ -36,7 +36,7 @@ def loudness(values: Floats, weights: Floats, offsets: Indices) -> Floats:
     return spreads
 
 
-@kernel
+@inline
 def fit_tails(surprises: Floats, scale: float) -> tuple[int, float]:
     """The likeliest power for a histogram of surprises, and the factor on their squared scale."""
     best, best_power, best_variance, variance = -np.inf, constants.POWERS[0], 1.0, 1.0
@@ -62,7 +62,7 @@ def fit_tails(surprises: Floats, scale: float) -> tuple[int, float]:
     return best_power, best_variance
 
 
-@kernel
+@inline
 def fit_waves(waves: Floats, loudness: Floats, noise: Floats) -> None:
     """Set each chromosome's wave in `noise`: none, or the one or two processes that fit best.
 

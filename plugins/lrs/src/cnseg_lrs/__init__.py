@@ -1,25 +1,21 @@
 """LRS: a scan for short intervals that stand out from the genome's median."""
 
-import math
-from itertools import pairwise
 from typing import ClassVar
 
-import numpy as np
-
 from cnseg.plugin import (
-    Context,
+    Batch,
+    BatchSegmenter,
     Field,
     Indices,
-    Profile,
     Segmenter,
     TuningGrid,
     hookimpl,
-    mad,
-    median,
 )
 
+CNSEG_API_VERSION = 4
 
-class Lrs(Segmenter):
+
+class Lrs(BatchSegmenter):
     """Likelihood ratio selection: short, sparse events on a flat baseline."""
 
     name: ClassVar[str] = "lrs"
@@ -41,22 +37,14 @@ class Lrs(Segmenter):
     refine: bool = True
     """Whether each end of an event moves to the median of its likelihood."""
 
-    def segment(self, profile: Profile, context: Context) -> Indices:
-        from cnseg_lrs.kernels import scan
+    def segment_batch(self, batch: Batch) -> Indices:
+        from cnseg_lrs.kernels import scan_each
 
-        centre = median(profile.values)
-        spread = max(mad(profile.values), profile.noise)  # rounding can make the MAD zero
-
-        def breakpoints(span: tuple[int, int]) -> Indices:
-            start, end = span
-            score = self.threshold or math.sqrt(2 * math.log((end - start) * self.max_length))
-            values = profile.values[start:end]
-            return start + scan(
-                values, centre, spread, score, self.max_length, self.join, self.refine
-            )
-
-        spans = list(pairwise(profile.offsets.tolist()))
-        return np.concatenate(context.map(breakpoints, spans, len(profile)))
+        centres = batch.each(lambda genome: genome.spread_around_median[0])
+        # Rounding can make the MAD zero.
+        spreads = batch.each(lambda genome: max(genome.spread_around_median[1], genome.noise))
+        settings = float(self.threshold or 0), self.max_length, self.join, self.refine
+        return batch.run(scan_each, centres, spreads, *settings)
 
 
 @hookimpl

@@ -4,7 +4,16 @@ import math
 
 import numpy as np
 
-from cnseg.plugin import Floats, Indices, inline, kernel, new_tournament, set_key, winner
+from cnseg.plugin import (
+    Floats,
+    Indices,
+    append_breakpoints,
+    inline,
+    kernel,
+    new_tournament,
+    set_key,
+    winner,
+)
 
 BLOCK = 8
 """Intervals are ruled out together if they start in one block of probes and end in another."""
@@ -13,6 +22,27 @@ NEGLIGIBLE = -20.0
 
 
 @kernel
+def scan_each(
+    values: Floats,
+    offsets: Indices,
+    centres: Floats,
+    spreads: Floats,
+    threshold: float,
+    max_length: int,
+    join: bool,
+    refine: bool,
+) -> Indices:
+    """The breakpoints of a batch. With a `threshold` of 0, each chromosome has its own."""
+    found, count = np.empty(len(values), np.int64), 0
+    for c in range(len(offsets) - 1):
+        own = slice(offsets[c], offsets[c + 1])
+        score = threshold or math.sqrt(2 * math.log((offsets[c + 1] - offsets[c]) * max_length))
+        cuts = scan(values[own], centres[c], spreads[c], score, max_length, join, refine)
+        count = append_breakpoints(found, count, cuts, offsets[c])
+    return found[:count].copy()
+
+
+@inline
 def scan(
     values: Floats,
     centre: float,

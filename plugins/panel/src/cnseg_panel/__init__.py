@@ -20,6 +20,7 @@ class Counts(Normaliser):
     """Makes ratios of a whole genome's read counts: with masks, mappability and weights."""
 
     name: ClassVar[str] = "counts"
+    takes_turns: ClassVar[bool] = True
     citation: ClassVar[str] = "cnseg's own method."
     uses_tracks: ClassVar[Sequence[str]] = (COUNTED_READS, "gc", "mappability")
 

@@ -4,8 +4,8 @@ from statistics import NormalDist
 from typing import ClassVar
 
 from cnseg.plugin import (
-    Chromosome,
-    ChromosomeSegmenter,
+    Batch,
+    BatchSegmenter,
     Field,
     Indices,
     Segmenter,
@@ -16,8 +16,10 @@ from cnseg.plugin import (
 END_SIGNIFICANCE = 0.01
 """As in CBS, an end of an inner arc needs a test of its own, at CBS's level."""
 
+CNSEG_API_VERSION = 4
 
-class Rank(ChromosomeSegmenter):
+
+class Rank(BatchSegmenter):
     """A reconstruction of Nexus's rank segmentation: CBS's search on ranks, with a normal test."""
 
     name: ClassVar[str] = "rank"
@@ -31,12 +33,13 @@ class Rank(ChromosomeSegmenter):
     min_width: int = Field(2, ge=1, le=1_000_000)
     """The fewest probes in a segment."""
 
-    def segment_chromosome(self, chromosome: Chromosome) -> Indices:
-        from cnseg_rank.kernels import split_ranks
+    def segment_batch(self, batch: Batch) -> Indices:
+        from cnseg_rank.kernels import split_each
 
-        values = chromosome.values
-        arc, end = _chi_square(self.significance), _chi_square(END_SIGNIFICANCE)
-        return split_ranks(values, values.argsort(), arc, end, self.min_width)
+        limits = _chi_square(self.significance), _chi_square(END_SIGNIFICANCE), self.min_width
+        return batch.run(
+            lambda values, offsets: split_each(values, offsets, values.argsort(), *limits)
+        )
 
 
 def _chi_square(p_value: float) -> float:

@@ -2,10 +2,45 @@
 
 import numpy as np
 
-from cnseg.plugin import Floats, Indices, inline, kernel, next_interval, prefix_sums
+from cnseg.plugin import (
+    Floats,
+    Indices,
+    append_breakpoints,
+    inline,
+    kernel,
+    next_interval,
+    prefix_sums,
+)
 
 
 @kernel
+def split_each(
+    values: Floats, offsets: Indices, order: Indices, arc: float, end: float, min_width: int
+) -> Indices:
+    """The breakpoints of a batch, all of whose values `order` sorts."""
+    orders = _by_chromosome(order, offsets)
+    found, count = np.empty(len(values), np.int64), 0
+    for c in range(len(offsets) - 1):
+        own = slice(offsets[c], offsets[c + 1])
+        cuts = split_ranks(values[own], orders[own], arc, end, min_width)
+        count = append_breakpoints(found, count, cuts, offsets[c])
+    return found[:count].copy()
+
+
+@inline
+def _by_chromosome(order: Indices, offsets: Indices) -> Indices:
+    """Each chromosome's own order, one after another."""
+    owner, filled, orders = np.empty(len(order), np.int64), offsets.copy(), np.empty_like(order)
+    for c in range(len(offsets) - 1):
+        for i in range(offsets[c], offsets[c + 1]):
+            owner[i] = c
+    for i in order:
+        orders[filled[owner[i]]] = i - offsets[owner[i]]
+        filled[owner[i]] += 1
+    return orders
+
+
+@inline
 def split_ranks(
     values: Floats, order: Indices, arc_limit: float, end_limit: float, min_width: int
 ) -> Indices:

@@ -1,13 +1,12 @@
 """SaRa: screen for steps with sliding windows, then prune them by mBIC."""
 
-import math
 from typing import Annotated, ClassVar
 
 import numpy as np
 
 from cnseg.plugin import (
-    Chromosome,
-    ChromosomeSegmenter,
+    Batch,
+    BatchSegmenter,
     Field,
     Indices,
     Segmenter,
@@ -15,8 +14,10 @@ from cnseg.plugin import (
     hookimpl,
 )
 
+CNSEG_API_VERSION = 4
 
-class Sara(ChromosomeSegmenter):
+
+class Sara(BatchSegmenter):
     """Screening and ranking: local steps at several bandwidths, pruned by mBIC."""
 
     name: ClassVar[str] = "sara"
@@ -33,13 +34,11 @@ class Sara(ChromosomeSegmenter):
     threshold: float = Field(2.0, ge=0)
     """The least height of a candidate step, in standard errors."""
 
-    def segment_chromosome(self, chromosome: Chromosome) -> Indices:
-        from cnseg_sara.kernels import screen_and_rank
+    def segment_batch(self, batch: Batch) -> Indices:
+        from cnseg_sara.kernels import screen_each
 
-        unit = math.log(len(chromosome.values))
-        widths = np.array([max(round(multiple * unit), 1) for multiple in self.bandwidths])
-        threshold = self.threshold * chromosome.genome.noise
-        return screen_and_rank(chromosome.values, widths, threshold)
+        thresholds = batch.each(lambda genome: self.threshold * genome.noise)
+        return batch.run(screen_each, np.array(self.bandwidths, np.float64), thresholds)
 
 
 @hookimpl

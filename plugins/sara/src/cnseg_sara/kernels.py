@@ -4,10 +4,35 @@ import math
 
 import numpy as np
 
-from cnseg.plugin import Floats, Indices, Mask, backward_deletion, inline, kernel, prefix_sums
+from cnseg.plugin import (
+    Floats,
+    Indices,
+    Mask,
+    append_breakpoints,
+    backward_deletion,
+    inline,
+    kernel,
+    prefix_sums,
+)
 
 
 @kernel
+def screen_each(
+    values: Floats, offsets: Indices, bandwidths: Floats, thresholds: Floats
+) -> Indices:
+    """The breakpoints of a batch."""
+    found, count = np.empty(len(values), np.int64), 0
+    for c in range(len(offsets) - 1):
+        own = slice(offsets[c], offsets[c + 1])
+        widths = np.empty(len(bandwidths), np.int64)
+        for i in range(len(widths)):
+            widths[i] = max(round(bandwidths[i] * math.log(offsets[c + 1] - offsets[c])), 1)
+        cuts = screen_and_rank(values[own], widths, thresholds[c])
+        count = append_breakpoints(found, count, cuts, offsets[c])
+    return found[:count].copy()
+
+
+@inline
 def screen_and_rank(values: Floats, widths: Indices, threshold: float) -> Indices:
     """One chromosome's breakpoints. `threshold` is in the units of the values."""
     n = len(values)
