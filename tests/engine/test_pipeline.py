@@ -1,5 +1,6 @@
 """Cleaning, arms, GC, sex, copy numbers and QC, with a segmenter that is told the truth."""
 
+from dataclasses import replace
 from typing import Any, ClassVar
 
 import numpy as np
@@ -348,3 +349,20 @@ class WildCalls(Caller):
 def test_a_faulty_result_names_the_sample_and_the_plugin(methods, message):
     with pytest.raises(PluginError, match=f"on sample 's'.*{message}"):
         cnseg.segment([sample_of(np.zeros(10))], **{"method": Told(), "merge": "none"} | methods)
+
+
+@pytest.mark.parametrize("method", ["fpop", "sara", "lrs", "adm", "rank", "flasso", "cbs", "joint"])
+def test_a_sample_gives_the_same_alone_and_in_a_batch(method):
+    rng = np.random.default_rng(0)
+    samples = [
+        sample_of(*np.split(steps([0, 1, 0], [30, 20 + i, 40], seed=i), [1, 60]), name=str(i))
+        for i in range(9)
+    ]
+    samples[2] = replace(samples[2], values=samples[2].values.round(1))
+    samples[4] = replace(samples[4], weights=rng.uniform(0.5, 2, len(samples[4].values)))
+    together = cnseg.segment(samples, method, jobs=2)
+    for sample, fit in zip(samples, together.fits, strict=True):
+        (alone,) = cnseg.segment([sample], method).fits
+        assert fit.profile.noise == alone.profile.noise
+        assert fit.segments.bounds.tolist() == alone.segments.bounds.tolist()
+        assert fit.fitted == pytest.approx(alone.fitted, abs=1e-12)

@@ -101,7 +101,7 @@ def test_a_failed_report_costs_no_table(cli, monkeypatch, command, table, error,
 
 @pytest.mark.parametrize("name", ["qc.tsv", "report.html", "samples.json", "run.json"])
 def test_a_users_own_file_is_refused_before_any_work(cli, monkeypatch, name):
-    monkeypatch.setattr(Pipeline, "fit", None)
+    monkeypatch.setattr(Pipeline, "start", None)
     Path("out").mkdir()
     Path("out", name).write_text("mine")
     status, _, error = cli(*SEGMENT)
@@ -116,9 +116,9 @@ def test_an_edited_table_is_not_replaced(cli, earlier):
 
 
 def test_a_file_that_appears_during_the_run_costs_neither_side(cli, monkeypatch):
-    fit = Pipeline.fit
+    start = Pipeline.start
     monkeypatch.setattr(
-        Pipeline, "fit", lambda *a: Path("out/qc.tsv").write_text("mine") and fit(*a)
+        Pipeline, "start", lambda *a: Path("out/qc.tsv").write_text("mine") and start(*a)
     )
     status, _, error = cli(*SEGMENT)
     assert (status, Path("out/qc.tsv").read_text()) == (2, "mine")

@@ -11,7 +11,7 @@ from cnseg.model.arrays import Floats, Indices
 from cnseg.pictures.genome_axis import GenomeAxis
 from cnseg.pictures.page import write_page
 from cnseg.pictures.palette import GAIN, INK, LOSS, MUTED, PROBE, SERIES
-from cnseg.pictures.style import Picture, draw_genome_axis, new_figure, styled
+from cnseg.pictures.style import Picture, draw_genome_axis, new_figure, styled, with_margins
 
 if TYPE_CHECKING:
     from cnseg.cohort.association import Association
@@ -64,8 +64,8 @@ def genome_figure(association: "Association") -> Picture:
     probes, groups = association.study.grid.probes, association.study.groups
     axis = GenomeAxis.of(probes)
     places = axis.place_probes(probes)
-    figure = new_figure(5.0)
-    panels = figure.subplots(3, sharex=True, height_ratios=(2, 1, 1))
+    figure = with_margins(new_figure(5.0), 0.6, 0.55, 0.25, hspace=0.3)
+    panels = figure.subplots(3, height_ratios=(2, 1, 1))
     _draw_statistics(panels[0], places, association)
     for axes, group in zip(panels[1:], ("case", "control"), strict=True):
         for change, sign, colour in (("gain", 1, GAIN), ("loss", -1, LOSS)):
@@ -76,8 +76,7 @@ def genome_figure(association: "Association") -> Picture:
     panels[1].legend(loc="lower right", bbox_to_anchor=(1, 0.97), ncols=2, borderaxespad=0)
     for axes in panels:
         axes.axhline(0, color=MUTED, linewidth=0.5)
-        draw_genome_axis(axes, axis)
-        axes.label_outer()
+        draw_genome_axis(axes, axis, names=axes is panels[-1])
     return figure
 
 
@@ -123,7 +122,7 @@ def _draw_shares(
 @styled()
 def instability_figure(association: "Association") -> Picture:
     groups, measures = association.study.groups, [m for m in _MEASURES if m in association.samples]
-    figure = new_figure(2.2)
+    figure = with_margins(new_figure(2.2), 0.55, 0.5, 0.1, wspace=0.5)
     jitter = np.random.default_rng(0).uniform(-0.18, 0.18, len(groups.cases))
     for axes, measure in zip(figure.subplots(1, len(measures)), measures, strict=True):
         values = association.samples[measure].to_numpy()

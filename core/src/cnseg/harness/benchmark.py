@@ -4,6 +4,7 @@ import logging
 from collections.abc import Mapping, Sequence
 from contextlib import nullcontext
 from dataclasses import replace
+from importlib import import_module
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, ClassVar
@@ -106,6 +107,11 @@ class BenchmarkOptions(RunOptions):
         from cnseg.harness.study_runner import compute
 
         config = {"command": BenchmarkJob.command, **self.model_dump(mode="json")}
+
+        def prepare() -> None:
+            if output and self.report:
+                import_module("cnseg.harness.benchmark_page")
+
         opened = output and result_folder(output, config, (*SCORE_FILES, STORE), (), self.report)
         with opened or nullcontext() as folder:
             store = Store(output and output / JOURNAL)
@@ -124,7 +130,7 @@ class BenchmarkOptions(RunOptions):
             study.complete(store)
             study.check_size()
             with study.watched(store):
-                compute(study, store, display, self.timeout, self.jobs, self.cluster)
+                compute(study, store, display, self.timeout, self.jobs, self.cluster, prepare)
             config |= _took_part(study) | {"output": output and str(output)}
             config["evaluator"] = as_written(expanded("evaluator", given["evaluator"]))
             for key in ("normalise", "estimate"):

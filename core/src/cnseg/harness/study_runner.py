@@ -3,9 +3,10 @@
 import logging
 import uuid
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from contextlib import suppress
 from dataclasses import replace
-from functools import partial
+from functools import cache, partial
 from operator import attrgetter
 from typing import Any
 
@@ -22,11 +23,13 @@ from cnseg.harness.rows import REFERENCES
 from cnseg.harness.trials import Plan, Task
 from cnseg.harness.tuning import cells_needed
 from cnseg.model.errors import PluginError
+from cnseg.plugin.batches import SMALL
 from cnseg.plugin.method import Method
 from cnseg.plugin.segmentation import Context
 
 GIVE_UP_AFTER = 8
 """A row that loses its process on each of a suite's first so many replicates gets no more."""
+FEW_CELLS = 100
 
 Wanted = dict[str, dict[int, set[str]]]
 """The keys to compute, by the suite's label and the replicate's index."""
@@ -41,16 +44,31 @@ def compute(
     timeout: float,
     jobs: int | None,
     cluster: str | None,
+    meanwhile: Callable[[], object],
 ) -> None:
+    """`meanwhile` is other work, for while the processes start."""
     if not (wanted := _wanted(study, store)):
         logger.info("the folder has all of these scores already")
         return
     isolation = Isolation(uuid.uuid4().hex, timeout, study.provenance.packages)
+    jobs = jobs or (1 if _is_brief(study, wanted) else None)
     with start_workers(jobs, cluster) as workers, isolation.running():
-        runner = _Runner(study, store, isolation, workers)
+        runner = _Runner(study, store, isolation, workers, cache(meanwhile))
         while wanted:  # a tuned row's second round scores the setting that its first one chose
             runner.run(wanted, display)
             wanted = _wanted(study, store)
+
+
+def _is_brief(study: Study, wanted: Wanted) -> bool:
+    """Whether it would be over before a second process had started."""
+    cells = {label: sum(map(len, own.values())) for label, own in wanted.items()}
+    pipelines = (own for row in study.contenders.values() for own in row.pipelines)
+    if sum(cells.values()) > FEW_CELLS or not all(own.takes_turns for own in pipelines):
+        return False
+    with suppress(PluginError):  # which is reported in its turn
+        drawn = (draw_replicate(study.contests[k].suite, 0, study.contests[k].seed) for k in cells)
+        return all(sum(len(s.values) for s in own.samples) < SMALL for own in drawn)
+    return False
 
 
 def _wanted(study: Study, store: Store) -> Wanted:
@@ -66,7 +84,15 @@ def _wanted(study: Study, store: Store) -> Wanted:
 
 
 class _Runner:
-    def __init__(self, study: Study, store: Store, isolation: Isolation, workers: Workers) -> None:
+    def __init__(
+        self,
+        study: Study,
+        store: Store,
+        isolation: Isolation,
+        workers: Workers,
+        meanwhile: Callable[[], object],
+    ) -> None:
+        self.meanwhile = meanwhile
         self.study, self.store, self.isolation, self.workers = study, store, isolation, workers
         self.pipelines = _shared(study)
         self.reported: set[tuple[str, str | None]] = set()
@@ -84,6 +110,8 @@ class _Runner:
                     if drawn := self._task(label, index, plan, keys):
                         started.append((label, index, drawn[1]))
                         yield drawn[0]
+                        if len(started) >= self.workers.count:
+                            self.meanwhile()
 
         results = self.workers.map(partial(run_guarded, self.isolation), tasks())
         for cells in display.track(results, sum(map(len, wanted.values())), "benchmarking"):

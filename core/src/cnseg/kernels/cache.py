@@ -11,6 +11,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from enum import EnumMeta
 from functools import cache
+from importlib import import_module
 from pathlib import Path
 from types import CodeType, FunctionType, ModuleType
 from typing import Any
@@ -19,6 +20,7 @@ import numba
 import numpy as np
 from filelock import FileLock
 from numba.core.caching import FunctionCache
+from numba.core.runtime import rtsys
 from numba.core.types import Type
 
 _KEYED_BY_VERSION = ("builtins", "llvmlite", "math", "numba", "numpy")
@@ -29,9 +31,15 @@ class _Cache(FunctionCache):  # type: ignore[misc]
         super().__init__(function)
         self._reached = function, options
 
-    def load_overload(self, *arguments: Any) -> Any:
-        with self._locked():
-            return super().load_overload(*arguments)
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        """numba would first import all that compiling needs, which is a quarter of a small run.
+
+        Compiled code needs only the runtime, and the symbols that hashing defines.
+        """
+        import_module("numba.cpython.hashing")
+        rtsys.initialize(context)
+        with self._locked(), self._guard_against_spurious_io_errors():
+            return self._load_overload(signature, context)
 
     def save_overload(self, *arguments: Any) -> None:
         with self._locked():

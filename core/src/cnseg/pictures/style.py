@@ -79,13 +79,21 @@ def new_figure(height: float = 3.0, width: float = PAGE_WIDTH) -> Picture:
     return Picture(figsize=(width, height), layout="constrained")
 
 
+def with_margins(figure: Picture, left: float, bottom: float, top: float, **gaps: float) -> Picture:
+    """In inches. Where labels have a known size, this halves the time that drawing takes."""
+    width, height = figure.get_size_inches()
+    figure.set_layout_engine(None)
+    figure.subplots_adjust(left / width, bottom / height, 0.99, 1 - top / height, **gaps)
+    return figure
+
+
 def figure_bytes(figure: Figure, format: str, **options: Any) -> bytes:
     stream = io.BytesIO()
     figure.savefig(stream, format=format, metadata=_UNDATED.get(format), **options)
     return stream.getvalue()
 
 
-def draw_genome_axis(axes: Axes, axis: GenomeAxis, bands: bool = True) -> None:
+def draw_genome_axis(axes: Axes, axis: GenomeAxis, bands: bool = True, names: bool = True) -> None:
     """Name the chromosomes that have room, and shade every second one."""
     spans = list(pairwise(axis.edges.tolist()))
     length = spans[-1][1]
@@ -96,6 +104,10 @@ def draw_genome_axis(axes: Axes, axis: GenomeAxis, bands: bool = True) -> None:
         axes.broken_barh(
             shaded, (0, 1), transform=axes.get_xaxis_transform(), facecolor=BAND, zorder=0
         )
+    axes.set_xlim(0, length)
+    if not names:
+        axes.set_xticks([])
+        return
     # A name that would touch its neighbour drops to a second line.
     labels, free_from = {}, [-float("inf")] * 2
     for name, (left, right) in zip(axis.names, spans, strict=True):
@@ -106,5 +118,4 @@ def draw_genome_axis(axes: Axes, axis: GenomeAxis, bands: bool = True) -> None:
                 break
     axes.set_xticks(list(labels), list(labels.values()))
     axes.tick_params(axis="x", length=0)
-    axes.set_xlim(0, length)
     axes.set_xlabel("Chromosome")
