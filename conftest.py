@@ -10,6 +10,8 @@ from hypothesis import settings
 from cnseg.app.command_line import run
 from cnseg.engine.registry import installed
 
+TEMPORARY_PLUGINS = {"cnseg_jump", "cnseg_mine", "cnseg_theirs", "cnseg_old", "cnseg_toys"}
+
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=50, database=None)
 settings.load_profile("seeded")
 
@@ -51,7 +53,7 @@ def install(tmp_path, monkeypatch):
 
     yield install
     installed.cache_clear()
-    for module in {"cnseg_jump", "cnseg_mine", "cnseg_old", "cnseg_toys"} & set(sys.modules):
+    for module in [name for name in sys.modules if name.split(".")[0] in TEMPORARY_PLUGINS]:
         del sys.modules[module]
 
 

@@ -1,6 +1,6 @@
 """Everything that users call, as a whole process and from Python, on a small and a large input.
 
-python benchmarks/commands.py [bars] [first] [commands] [readers]
+python benchmarks/commands.py [bars] [first] [commands] [readers] [alleles]
 
 `bars` needs Rscript with data.table and DNAcopy.
 """
@@ -71,6 +71,16 @@ def first(folder):
         row(method, took(*CNSEG, *arguments, repeats=0, env=empty))
 
 
+def write_genes(path, probes, every=12):
+    rows = np.arange(0, len(probes), every)
+    start = probes.start[rows]
+    genes = {"chromosome": probes.chromosome_names(rows), "start": start, "end": start + 5000}
+    pd.DataFrame(genes | {"name": [f"G{row}" for row in rows]}).to_csv(
+        path, sep="\t", header=False, index=False
+    )
+    return path
+
+
 def tasks(home):
     """By name: the command's arguments, and the same work from Python."""
     table, traits, result = home / "cohort.tsv", home / "traits.csv", home / "result"
@@ -104,6 +114,23 @@ def tasks(home):
             ["export", result, "--to", to],
             lambda to=to: cnseg.export(found, to, home / to),
         )
+    genes, segments = write_genes(home / "genes.bed", cohort[0].probes), result / "segments.tsv"
+    for to in ("genes", "gene-means"):
+        yield (
+            f"export {to}",
+            ["export", result, "--to", to, "--genes", genes],
+            lambda to=to: cnseg.export(found, to, home / to, genes=genes),
+        )
+    yield (
+        "import",
+        ["import", home / "seg"],
+        lambda: cnseg.import_segments(home / "seg", home / "i"),
+    )
+    yield (
+        "import, with probes",
+        ["import", segments],
+        lambda: cnseg.import_segments(segments, home / "i"),
+    )
     for view in ("profile", "cohort", "levels"):
         options = {"view": view} | ({} if view == "cohort" else {"sample": cohort.names[0]})
         arguments = ["plot", result, *(f"--{key}={value}" for key, value in options.items())]
@@ -195,6 +222,14 @@ def formats(probes):
         pd.DataFrame(features),
         {},
     )
+    reads = np.random.default_rng(0).poisson(200 * 2**log2)
+    counts = {"CONTIG": chromosome, "START": start, "END": start + 999, "COUNT": reads}
+    yield "counts.tsv", "@HD\tVN:1.6\n@RG\tID:GATKCopyNumber\tSM:s\n", pd.DataFrame(counts), {}
+    steps = "fixedStep chrom=1 start=1 step=100 span=100\n"
+    yield "reads.wig", steps, pd.DataFrame({"reads": reads}), {"header": False}
+    pileup = {"Chromosome": chromosome, "Position": start, "File1R": 50, "File1A": 50}
+    pileup |= {"File2R": reads // 2, "File2A": reads // 3}
+    yield "pileup.csv", "", pd.DataFrame(pileup), {"sep": ","}
     yield (
         "track.bedgraph",
         "track type=bedGraph name=s\n",
@@ -223,8 +258,37 @@ def readers(folder):
         row(name, *map(str, figures))
 
 
+def allele_files(probes):
+    """By name: the text above the header, and a table with a site for each probe."""
+    rng, size = np.random.default_rng(0), len(probes)
+    other = rng.binomial(60, rng.choice([0.01, 0.5, 0.99], size))
+    chromosome = probes.chromosome_names(np.arange(size))
+    yield "baf.tsv", "", {"chromosome": chromosome, "position": probes.start, "baf": other / 60}
+    counts = {"REF_COUNT": 60 - other, "ALT_COUNT": other}
+    yield "counts.tsv", "", {"CONTIG": chromosome, "POSITION": probes.start, **counts}
+    fixed = {"ID": ".", "REF": "A", "ALT": "C", "QUAL": ".", "FILTER": "PASS", "INFO": "."}
+    depths = {"FORMAT": "GT:AD", "s": [f"0/1:{60 - reads},{reads}" for reads in other]}
+    records = {"#CHROM": chromosome, "POS": probes.start, **fixed, **depths}
+    yield "sites.vcf", "##fileformat=VCFv4.2\n", records
+
+
+def alleles(folder):
+    times = {}
+    for probes in (2_000, 2_000_000):
+        (sample,) = tumours(probes)
+        ratios = write_samples(folder / "ratios.tsv", [sample])
+        for name, preamble, table in allele_files(sample.probes):
+            (path := folder / name).write_text(preamble)
+            pd.DataFrame(table).to_csv(path, sep="\t", mode="a", index=False)
+            taken = seconds(lambda r=ratios, p=path: cnseg.read(r, baf=p), 3)
+            times.setdefault(name, []).append(round(1e3 * taken, 1))
+    header("`cnseg.read` with `baf`, ms", "2,000 sites", "2 million")
+    for name, figures in times.items():
+        row(name, *map(str, figures))
+
+
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (bars, first, commands, readers)}
+    parts = {part.__name__: part for part in (bars, first, commands, readers, alleles)}
     for name in sys.argv[1:] or parts:
         with tempfile.TemporaryDirectory() as scratch:
             parts[name](Path(scratch))

@@ -62,7 +62,7 @@ def suite(path, folder, **settings):
 def score(path, replicates=200):
     header("Tumours", "Method", *FIT_METRICS, "Seconds")
     for name, settings, options in (
-        ("Genotyped", {}, {"method": ["joint", "ascat:compression=1"]}),
+        ("Genotyped", {}, {"method": ["joint", "ascat:penalty=25,70,150"]}),
         ("Compressed", {"compression": 0.55}, {"method": ["joint", "ascat:compression=0.55"]}),
         ("No genotypes", {"alleles": "unknown"}, {"method": "joint"}),
         ("Ratios alone", {"alleles": "none"}, {"method": "joint", "estimate": "purity"}),

@@ -1,12 +1,15 @@
 """How time grows with probes and samples, what a second thread gains, and peak memory.
 
-python benchmarks/scaling.py [time] [memory]
+python benchmarks/scaling.py [time] [hard] [memory]
 """
 
 import shutil
 import sys
 import tempfile
+from dataclasses import replace
 from pathlib import Path
+
+import numpy as np
 
 import cnseg
 from cnseg.engine.registry import installed
@@ -35,6 +38,28 @@ def time():
         )
 
 
+def with_focal_events(probes, events=150):
+    """A tumour in the noise of Student's t with 8 degrees of freedom."""
+    (sample,), rng = tumours(probes, noise=0), np.random.default_rng(2)
+    values = sample.values + 0.2 * rng.standard_t(8, probes)
+    for start in rng.integers(0, probes, events):
+        values[start : start + rng.integers(3, 60)] += rng.choice([-1, 0.6, 1.5])
+    return [replace(sample, values=values)]
+
+
+def classifying(samples):
+    cohort = list(tumours(2_000, samples, changes=25))
+    classes = {sample.name: i % 2 for i, sample in enumerate(cohort)}
+    return seconds(lambda: cnseg.classify(cohort, classes, "class"), 1)
+
+
+def hard():
+    header("Ten times the work", "Factor on the time")
+    short, long = (took(with_focal_events(size), "hmm") for size in (500_000, 5_000_000))
+    row("hmm, 0.5 to 5 million probes with heavy tails and focal events", long / short)
+    row("classify, 500 to 5,000 samples", classifying(5_000) / classifying(500))
+
+
 def memory():
     header("cnseg segment on", "Peak, GB")
     with tempfile.TemporaryDirectory() as scratch:
@@ -53,5 +78,5 @@ def memory():
 
 
 if __name__ == "__main__":
-    for part in sys.argv[1:] or ("time", "memory"):
-        {"time": time, "memory": memory}[part]()
+    for part in sys.argv[1:] or ("time", "hard", "memory"):
+        {"time": time, "hard": hard, "memory": memory}[part]()

@@ -1,16 +1,19 @@
-"""The docs' Python examples run as written, and their commands and links exist."""
+"""The docs' examples run, and their links lead somewhere."""
 
 import re
 import shlex
+import shutil
+from contextlib import ExitStack, chdir
 from pathlib import Path
 
-import click
 import pytest
 
-from cnseg.app.command_line import cli
+from cnseg_peers import Ascat, Dnacopy
+from docs_support import write_example_files
 
 ROOT = Path(__file__).parent.parent
 PAGES = sorted([ROOT / "README.md", *ROOT.glob("docs/*.md"), *ROOT.glob("plugins/*/README.md")])
+SMALL_CLUSTER = {"n_workers": 1, "host": "127.0.0.1", "dashboard_address": None}
 
 
 def blocks(page, language):
@@ -30,14 +33,49 @@ def test_python_examples_run(page, tmp_path, monkeypatch):
         exec(compile(block, page.name, "exec"), namespace)
 
 
-@each([page for page in PAGES if blocks(page, "sh")])
-def test_commands_have_the_options_that_are_shown(page):
+@pytest.fixture(scope="module")
+def example_files(tmp_path_factory):
+    with chdir(folder := tmp_path_factory.mktemp("examples")):
+        write_example_files(ROOT)
+    return folder
+
+
+def commands_of(page):
     script = "".join(blocks(page, "sh")).replace("\\\n", " ")
-    for line in re.findall(r"(?:^|&& )cnseg ([^&>\n]*)", script, re.MULTILINE):
-        command, words = cli, shlex.split(line, comments=True)
-        while isinstance(command, click.Group):
-            command = command.get_command(None, words.pop(0))
-        command.make_context("cnseg", words)
+    return [shlex.split(line, comments=True) for line in re.split(r"\n| && ", script.strip())]
+
+
+@each([page for page in PAGES if blocks(page, "sh")])
+def test_shell_examples_run(page, example_files, tmp_path, monkeypatch, cli, install):
+    """Benchmarks get few replicates. What sets up an environment is left to `.ci/run`."""
+    text = "".join(blocks(page, "sh")) + "dnacopy" * (page.name == "comparing.md")
+    if any(peer.name in text and not peer.available() for peer in (Ascat, Dnacopy)):
+        pytest.skip("needs R with DNAcopy and ASCAT")
+    monkeypatch.chdir(shutil.copytree(example_files, tmp_path / "work"))
+
+    def install_from(folder):
+        install(Path(folder, "pyproject.toml").read_text(), Path(folder, "src").resolve())
+
+    with ExitStack() as stack:
+        for program, *words in commands_of(page):
+            if program == "cp":
+                shutil.copy(*words)
+            elif program == "pip" and words[-1].startswith("./cnseg-"):
+                install_from(words[-1])
+            elif program == "cnseg":
+                for name in {"mine", "theirs"} & set(words) if words[0] == "benchmark" else ():
+                    if not Path(f"cnseg-{name}").exists():
+                        cli("plugin", "new", name)
+                        install_from(f"cnseg-{name}")
+                if "--cluster" in words:
+                    cluster = pytest.importorskip("distributed").LocalCluster(**SMALL_CLUSTER)
+                    address = stack.enter_context(cluster).scheduler_address
+                    words[words.index("--cluster") + 1] = address
+                if words[0] == "benchmark":
+                    one_suite = "--suite" not in words and {"--tune", "--cross"} & set(words)
+                    words += ["--replicates=2", *["--suite=tumour"] * bool(one_suite)]
+                status, _, error = cli(*words)
+                assert status == 0, f"{shlex.join(words)}: {error}"
 
 
 @each(PAGES)

@@ -159,3 +159,11 @@ def test_the_command_writes_fits_and_the_exports_carry_the_copies(cli, tmp_path,
     assert cnseg.plot("out", view="fits").axes[0].texts[0].get_text() == "1"
     assert cli("segment", "t.tsv", "--no-alleles", "-o", "out")[0] == 0
     assert not (tmp_path / "out/fits.tsv").exists()
+
+
+def test_reads_with_a_thousands_separator_are_refused(tmp_path):
+    rows = [f"1;{1000 * i};50;50;{'1.046' if i == 7 else 900};40" for i in range(1, 40)]
+    header = "Chromosome;Position;File1R;File1A;File2R;File2A"
+    (path := tmp_path / "p.csv").write_text("\n".join([header, *rows]))
+    with pytest.raises(cnseg.CnsegError, match="thousands"):
+        cnseg.read(path)

@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 
 import cnseg
+from cnseg.files.gene_files import read_genes
 from export_support import fit, result, table
 from picture_support import known_fit, result_of
 from support import steps
@@ -95,6 +96,13 @@ def test_association_names_its_regions_and_gives_their_effects(files):
     assert (best.difference_low, best.difference_high) == pytest.approx(interval)
     assert best.cohens_d == pytest.approx(best.statistic / 2)
 
+    # A panel's few genes may all lie on other chromosomes than the hits.
+    files["genes"].write_text(FLAT.splitlines()[-1])
+    assert set(cnseg.associate(source, classes, **files).regions.genes) == {""}
+    files["genes"].write_text(FLAT.replace("chr", "scaffold"))
+    with pytest.raises(cnseg.CnsegError, match="none of the chromosomes"):
+        cnseg.associate(source, classes, **files)
+
 
 def test_a_heatmap_is_grouped_by_a_trait_and_ordered_by_the_region(tmp_path):
     fits = [
@@ -135,3 +143,17 @@ def test_illuminas_xy_is_part_of_x_in_a_vcf(tmp_path):
         ["chrX", "99"],
         ["chrX", "999"],
     ]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        FLAT.replace(",", "").replace("\t", ";"),
+        "#geneName\tname\tchrom\tstrand\ttxStart\ttxEnd\ta\tb\tc\td\te\n" + FLAT,
+        "".join('"' + row.replace("\t", '","') + '"\n' for row in FLAT.splitlines()),
+    ],
+)
+def test_a_refflat_file_as_people_save_it(text, tmp_path):
+    (path := tmp_path / "refFlat.txt").write_text(text)
+    genes = read_genes(path)
+    assert (genes.name.tolist(), genes.start[0], genes.end[0]) == (["MYC", "FAR"], 1010001, 1040000)

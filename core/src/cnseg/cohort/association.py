@@ -88,7 +88,7 @@ class Association(TraitAnalysis):
         standard = dict(zip(probes.chromosomes, probes.standard_names, strict=True))
         intervals = {key: regions[key].to_numpy() for key in where}
         intervals["standard"] = regions["chromosome"].map(standard).to_numpy()
-        return regions.assign(**self.study.annotation.describe(intervals))
+        return regions.assign(**self.study.annotation.describe(intervals, partial=True))
 
     def _margins(self, probes: Indices) -> Floats:
         """Half the width of each one's 95% interval."""
@@ -141,7 +141,9 @@ class Association(TraitAnalysis):
 
 
 def find_association(study: TraitStudy, settings: AssociationOptions) -> Association:
-    _ = study.annotation  # a faulty file is refused before the work
+    study.annotation.require_chromosomes_of(
+        study.grid.probes
+    )  # a faulty file is refused before the work
     tallied = Alterations(study) if settings.on == "segments" else None
     values = study.matrix(_segmented_values(study, tallied)) if tallied else study.raw_values()
     cases = study.groups.cases

@@ -123,7 +123,7 @@ def _placed(sites: Sample, normal: Sample | None, bins: Probes, path: Path) -> d
         is_heterozygous = np.abs(tracks[NORMAL_BAF] - 0.5) <= 0.5 - LEAST_MINOR_IN_A_NORMAL
     held = _bins_of(sites.probes, bins)
     if np.count_nonzero(held >= 0) <= _LEAST_PLACED * min(len(held), len(bins)):
-        raise CnsegError(f"hardly a site of {path} lies in a probe or bin of '{sites.name}'")
+        raise CnsegError(f"hardly a site of {path} lies in a probe or bin of its sample")
     rows = np.flatnonzero((held >= 0) & np.isfinite(sites.values))
     reads = tracks.get(ALLELE_DEPTH, np.ones(len(held)))[rows]
     worth = np.where(reads > DEEPEST * median(reads), 0, reads)

@@ -9,7 +9,7 @@ from cnseg.files.band_names import BandNames
 from cnseg.files.gene_files import genes_of_track, names_in, read_genes
 from cnseg.files.regions import Regions
 from cnseg.model.arrays import Columns
-from cnseg.model.samples import GENE
+from cnseg.model.samples import GENE, Probes
 from cnseg.model.segment_table import segment_columns
 from cnseg.model.segments import Fit
 from cnseg.tables.writing import write_table
@@ -43,13 +43,25 @@ class Annotation:
         if self.bands:
             write_table(folder / KEPT["cytobands"], self.bands.tables())
 
-    def describe(self, intervals: Columns) -> Columns:
-        """The columns `bands` and `genes`, as far as they are known. Intervals must not overlap."""
-        found, some = {}, bool(len(intervals["start"]))
+    def require_chromosomes_of(self, probes: Probes) -> None:
+        ones = np.ones(len(probes.chromosomes), np.int64)
+        names = {"chromosome": probes.chromosomes, "standard": probes.standard_names}
+        self.describe({**names, "start": ones, "end": ones})
+
+    def describe(self, intervals: Columns, partial: bool = False) -> Columns:
+        """The columns `bands` and `genes`, as far as they are known. Intervals must not overlap.
+
+        Unless they are `partial`, it is an error that a file has none of their chromosomes.
+        """
+        found: dict[str, list[str]] = {}
+        nothing = [""] * len(intervals["start"])
         if self.bands:
-            found["bands"] = self.bands.of(intervals) if some else []
-        if self.genes:
-            within = self.genes.names_within(intervals) if some else []
+            apart = partial and self.bands.bands.keys().isdisjoint(intervals["standard"])
+            found["bands"] = nothing if apart else self.bands.of(intervals)
+        if self.genes and partial and not self.genes.meets(intervals):
+            found["genes"] = nothing
+        elif self.genes:
+            within = self.genes.names_within(intervals)
             found["genes"] = [",".join(dict.fromkeys(names)) for names in within]
         return {key: np.array(column, dtype=object) for key, column in found.items()}
 

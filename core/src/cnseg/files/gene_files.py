@@ -21,6 +21,11 @@ MAX_INTRON = 2_000_000
 _NAME = ("genename", "genesymbol", "symbol", "hugosymbol", "gene", "name2", "name", "geneid")
 _NO_GENE = ("", "-", ".", "antitarget", "background", "cgh")
 _GTF_COLUMNS = 9
+_BED_COLUMNS = ("chromosome", "start", "end", "name")
+_FLAT_COLUMNS = ("name", "transcript", "chromosome", "strand", "start", "end")
+_FLAT_ROW = re.compile(r'^(?:[^\t,; \n]+[\t,; ]){3}"?[+-]"?[\t,; ]"?\d', re.MULTILINE)
+"""UCSC's refFlat has the strand where a BED file has the name."""
+_BED_ROW = re.compile(r'^[^\t,; \n]+[\t,; ]"?\d+"?[\t,; ]"?\d+"?[\t,; ]', re.MULTILINE)
 _GTF_ID, _GTF_NAME = (
     re.compile(rf'(?:^|;)\s*{key}[ =]+"?([^";]+)') for key in ("gene_id", "gene_name")
 )
@@ -41,7 +46,8 @@ def read_genes(path: Path) -> Regions:
     if any(map(_is_gtf, first)):
         genes = _joined(_gtf_parts(source))
     else:
-        genes = _joined(_flat_parts(source) if any(map(_is_flat, first)) else _bed_parts(path))
+        is_flat = _FLAT_ROW.search(source.head) and not _BED_ROW.search(source.head)
+        genes = _joined(_table_parts(path, _FLAT_COLUMNS if is_flat else _BED_COLUMNS))
     if not genes:
         raise source.error("no row has a gene_id, as the rows of a GTF file do")
     return _in_order(path, genes)
@@ -93,24 +99,9 @@ def _gtf_parts(source: Source) -> Iterator[Part]:
             yield Part(cells[0], identity[1], start, end, name[1])
 
 
-def _is_flat(cells: list[str]) -> bool:
-    """UCSC's refFlat: gene, transcript, chromosome, strand, 0-based start and end."""
-    return len(cells) > 5 and cells[3] in ("+", "-") and (cells[4] + cells[5]).isdecimal()
-
-
-def _flat_parts(source: Source) -> Iterator[Part]:
-    seen = False
-    for line, cells in rows(source, "\t", quoted=False):
-        if _is_flat(cells) and len(cells[4]) < 13 and int(cells[4]) < int(cells[5][:13]):
-            seen = True
-            yield Part(cells[2], cells[0], int(cells[4]) + 1, int(cells[5][:13]), cells[0])
-        elif seen:  # a title or a header may come first
-            raise source.error("this is not a row of a refFlat file", line)
-
-
-def _bed_parts(path: Path) -> Iterator[Part]:
+def _table_parts(path: Path, without_header: tuple[str, ...]) -> Iterator[Part]:
     required = {"chromosome": CHROMOSOME, "start": (*START, "txstart"), "end": (*END, "txend")}
-    table = read_table(path, required, {"name": _NAME}, ("chromosome", "start", "end", "name"))
+    table = read_table(path, required, {"name": _NAME}, without_header)
     starts, ends = table.integers("start"), table.integers("end")
     for row in np.flatnonzero((ends < starts) | (starts < 0)):
         raise table.error(int(row), f"{starts[row]} to {ends[row]} cannot be a gene's span")

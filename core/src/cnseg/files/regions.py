@@ -58,12 +58,20 @@ class Regions:
         origin = np.array([self._origins[name] for name in self.standard])
         return origin + self.start, origin + self.end
 
-    def overlaps(self, segments: Columns) -> Overlaps:
-        """With one sample's segments, which do not overlap each other."""
+    def _origins_of(self, segments: Columns) -> Indices:
+        """-1 for a segment on a chromosome that has no region."""
         origins = self._origins
         names = zip(segments["standard"], segments["chromosome"], strict=True)
         # The file may number as 23 a chromosome that only the sample can tell is X.
-        origin = np.array([origins.get(a, origins.get(bare_name(b), -1)) for a, b in names])
+        return np.array([origins.get(a, origins.get(bare_name(b), -1)) for a, b in names])
+
+    def meets(self, segments: Columns) -> bool:
+        """Whether it has any of their chromosomes."""
+        return bool((self._origins_of(segments) >= 0).any())
+
+    def overlaps(self, segments: Columns) -> Overlaps:
+        """With one sample's segments, which do not overlap each other."""
+        origin = self._origins_of(segments)
         order = np.flatnonzero(origin >= 0)
         if not len(order):
             raise CnsegError(

@@ -5,8 +5,8 @@ from typing import ClassVar, Self
 from pydantic import model_validator
 
 from cnseg.plugin import (
-    Chromosome,
-    ChromosomeSegmenter,
+    Batch,
+    BatchSegmenter,
     Field,
     Indices,
     Segmenter,
@@ -14,8 +14,10 @@ from cnseg.plugin import (
     hookimpl,
 )
 
+CNSEG_API_VERSION = 4
 
-class Haar(ChromosomeSegmenter):
+
+class Haar(BatchSegmenter):
     """HaarSeg: the peaks of Haar wavelet coefficients, chosen at each scale by their FDR."""
 
     name: ClassVar[str] = "haar"
@@ -38,11 +40,10 @@ class Haar(ChromosomeSegmenter):
             raise ValueError("first_level must not exceed last_level")
         return self
 
-    def segment_chromosome(self, chromosome: Chromosome) -> Indices:
-        from cnseg_haar.kernels import haar_breakpoints
+    def segment_batch(self, batch: Batch) -> Indices:
+        from cnseg_haar.kernels import haar_each
 
-        values, weights = chromosome.values, chromosome.kernel_weights
-        return haar_breakpoints(values, weights, self.fdr, self.first_level, self.last_level)
+        return batch.run(haar_each, batch.weights, self.fdr, self.first_level, self.last_level)
 
 
 @hookimpl

@@ -4,13 +4,35 @@ import math
 
 import numpy as np
 
-from cnseg.plugin import Floats, Indices, Mask, inline, kernel, median_in_place, sort_in_place
+from cnseg.plugin import (
+    Floats,
+    Indices,
+    Mask,
+    append_breakpoints,
+    inline,
+    kernel,
+    median_in_place,
+    sort_in_place,
+)
 
 MAD_TO_SD = 1.4826
 LEAST_NOISE = 1e-6
 """Above the rounding of prefix sums, which would otherwise give constant data peaks."""
 TIE = 1e-9
 """Coefficients this close are equal on paper."""
+
+
+@kernel
+def haar_each(
+    values: Floats, offsets: Indices, weights: Floats, fdr: float, first_level: int, last_level: int
+) -> Indices:
+    """The breakpoints of a batch."""
+    found, count = np.empty(len(values), np.int64), 0
+    for c in range(len(offsets) - 1):
+        own = slice(offsets[c], offsets[c + 1])
+        cuts = haar_breakpoints(values[own], weights[own], fdr, first_level, last_level)
+        count = append_breakpoints(found, count, cuts, offsets[c])
+    return found[:count].copy()
 
 
 @kernel

@@ -3,6 +3,7 @@
 import inspect
 import textwrap
 from collections.abc import Iterable
+from concurrent.futures import ThreadPoolExecutor
 from enum import Enum
 from pathlib import Path
 from types import NoneType, UnionType
@@ -61,12 +62,15 @@ def listing(entries: Iterable[Entry]) -> str:
     """One line for each method, by kind."""
     groups = _by_kind(entries)
     width = max((len(e.method.name) for group in groups.values() for e in group), default=0)
+    methods = [e.method for group in groups.values() for e in group]
+    with ThreadPoolExecutor() as pool:  # some must start a program to know
+        notes = dict(zip(methods, pool.map(_if_unavailable, methods), strict=True))
     blocks = []
     for heading, group in groups.items():
         lines = []
         for e in group:
             lines.append(f"  {e.method.name:{width}}  {summary(e.method)} [{e.distribution}]")
-            lines += [f"  {'':{width}}  {line}" for line in _if_unavailable(e.method)]
+            lines += [f"  {'':{width}}  {line}" for line in notes[e.method]]
         blocks.append("\n".join([heading, *lines]))
     return "\n\n".join(blocks)
 

@@ -1,18 +1,17 @@
 """Each gene's own mean, for panels in which a gene has too few bins to make a segment."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain
+from collections.abc import Iterable, Sequence
 from typing import ClassVar
 
 import numpy as np
 
 from cnseg.files.exporters.coordinates import export_columns
-from cnseg.files.exporters.rows import Row, rounded, rows_of, write_sheet
+from cnseg.files.exporters.rows import write_parts
 from cnseg.files.exporters.sheets import genes_for, most_extreme
 from cnseg.files.gene_files import names_in, read_genes
 from cnseg.files.regions import Regions
 from cnseg.model.samples import GENE
-from cnseg.plugin import CnsegError, Exporter, Fit, Floats, Indices, Output, UserPath, mad
+from cnseg.plugin import CnsegError, Columns, Exporter, Fit, Floats, Indices, Output, UserPath, mad
 
 Z_95 = 1.96
 FEWEST_GENES = 20
@@ -34,11 +33,10 @@ class GeneMeansExporter(Exporter):
 
     def export(self, fits: Iterable[Fit], output: Output) -> None:
         genes = read_genes(self.genes) if self.genes else None
-        rows = chain.from_iterable(_rows(fit, genes) for fit in fits)
-        write_sheet(output.file(), (*_OWN, *_OF_SEGMENT), rows)
+        write_parts(output.file(), (*_OWN, *_OF_SEGMENT), (_table(fit, genes) for fit in fits))
 
 
-def _rows(fit: Fit, given: Regions | None) -> Iterator[Row]:
+def _table(fit: Fit, given: Regions | None) -> Columns:
     if not fit.has_probes:
         raise CnsegError(f"'{fit.name}' was imported without its probes, so it has no gene means")
     genes, columns = genes_for(fit, given), export_columns(fit)
@@ -54,8 +52,7 @@ def _rows(fit: Fit, given: Regions | None) -> Iterator[Row]:
         table[name] = np.full(len(genes), None)
         if key in columns:
             table[name][met] = columns[key][segment]
-    measured = {key: column[table["bins"] > 0] for key, column in table.items()}
-    return ([*map(rounded, row)] for row in rows_of(measured, measured))
+    return {key: column[table["bins"] > 0] for key, column in table.items()}
 
 
 def _bins_of(genes: Regions, fit: Fit, by_name: bool) -> tuple[Indices, Indices]:

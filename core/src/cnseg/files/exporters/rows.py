@@ -7,7 +7,7 @@ from itertools import chain
 from pathlib import Path
 from typing import Any
 
-from cnseg.plugin import CnsegError, Columns
+from cnseg.plugin import CnsegError, Columns, write_table
 from cnseg.tables.writing import cell, open_text
 
 Row = Sequence[Any]
@@ -45,6 +45,15 @@ def write_sheet(path: Path, header: Row, rows: Iterable[Row]) -> None:
         return
     with open_text(path) as stream:
         csv.writer(stream, delimiter="\t", lineterminator="\n").writerows(chain([header], rows))
+
+
+def write_parts(path: Path, header: Sequence[str], parts: Iterable[Columns]) -> None:
+    """The same from columns, which are much quicker to write as text."""
+    if path.suffix.lower() != ".xlsx":
+        write_table(path, ({key: part[key] for key in header} for part in parts))
+        return
+    rows = chain.from_iterable(rows_of(part, header) for part in parts)
+    write_sheet(path, header, ([*map(rounded, row)] for row in rows))
 
 
 def _write_workbook(path: Path, rows: Iterable[Row]) -> None:

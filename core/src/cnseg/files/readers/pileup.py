@@ -80,6 +80,8 @@ def frequencies(reference: Floats, other: Floats, source: Source) -> tuple[Float
     if (reference < 0).any() or (other < 0).any():
         raise source.error("a count of reads is negative")
     reads = reference + other
+    if (np.floor(reads) < reads).any():
+        raise source.error("a count of reads is no whole number; remove any thousands separators")
     return reads, other / np.where(reads > 0, reads, np.nan)
 
 
