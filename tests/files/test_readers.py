@@ -173,7 +173,7 @@ LINEAR = HEAD + ROWS.replace("\t0.", "\t2.0")
         (text(long().rename(columns={"Sample ID": "patient"})), "each 'patient'.*--sample-column"),
         (LINEAR, "around 2.0.*--scale"),
         (text().encode("cp1252"), "not UTF-8"),
-        (gzip.compress(text().encode()), r"must end in one of \.gz"),
+        (gzip.compress(text().encode(), mtime=0), r"must end in one of \.gz"),
         (b"PK\x03\x04 and no more", "no readable xlsx"),
         (b"PAR1 and no more", "damaged"),
     ],
