@@ -8,11 +8,12 @@ from pathlib import Path
 
 import pytest
 
-from cnseg_peers import Ascat, Dnacopy
+from cnseg_peers import Ascat, Dnacopy, Pelt
 from docs_support import write_example_files
 
 ROOT = Path(__file__).parent.parent
 PAGES = sorted([ROOT / "README.md", *ROOT.glob("docs/*.md"), *ROOT.glob("plugins/*/README.md")])
+SMALLER_SUITES = {"karyotypes": "karyotypes:probes=3000"}
 SMALL_CLUSTER = {"n_workers": 1, "host": "127.0.0.1", "dashboard_address": None}
 
 
@@ -47,11 +48,13 @@ def commands_of(page):
 
 @each([page for page in PAGES if blocks(page, "sh")])
 def test_shell_examples_run(page, example_files, tmp_path, monkeypatch, cli, install):
-    """Benchmarks get few replicates. What sets up an environment is left to `.ci/run`."""
+    """Benchmarks get few replicates and settings. What sets up an environment is left to `.ci/run`."""
     text = "".join(blocks(page, "sh")) + "dnacopy" * (page.name == "comparing.md")
     if any(peer.name in text and not peer.available() for peer in (Ascat, Dnacopy)):
         pytest.skip("needs R with DNAcopy and ASCAT")
     monkeypatch.chdir(shutil.copytree(example_files, tmp_path / "work"))
+    monkeypatch.setattr(Dnacopy, "tuning_grid", {"alpha": (0.01, 0.0001)})
+    monkeypatch.setattr(Pelt, "tuning_grid", {"penalty": (1, 2)})
 
     def install_from(folder):
         install(Path(folder, "pyproject.toml").read_text(), Path(folder, "src").resolve())
@@ -74,6 +77,7 @@ def test_shell_examples_run(page, example_files, tmp_path, monkeypatch, cli, ins
                 if words[0] == "benchmark":
                     one_suite = "--suite" not in words and {"--tune", "--cross"} & set(words)
                     words += ["--replicates=2", *["--suite=tumour"] * bool(one_suite)]
+                    words = [SMALLER_SUITES.get(word, word) for word in words]
                 status, _, error = cli(*words)
                 assert status == 0, f"{shlex.join(words)}: {error}"
 

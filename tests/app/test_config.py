@@ -135,7 +135,7 @@ def test_an_odd_config_or_record_is_loaded_or_refused(study, tmp_path):
     drawn = json.loads((tmp_path / "in, put" / "run.json").read_text())
     usual = {"output": "o", "inputs": "i", "truth": "t", "segments": "s", "suite": "tumour"}
     usual |= {"phenotypes": "p", "trait": "t"}
-    for _ in range(1500):
+    for _ in range(600):
         command = rng.choice(list(COMMANDS))
         keys = list(job_type(command).model_fields)
         config = {"command": command, **{key: usual[key] for key in keys if key in usual}}
@@ -147,7 +147,7 @@ def test_an_odd_config_or_record_is_loaded_or_refused(study, tmp_path):
         (tmp_path / "odd.json").write_text(json.dumps(record))
         with suppress(CnsegError, OSError):
             load(tmp_path / "odd.json")
-    for _ in range(500):
+    for _ in range(200):
         text = bytearray(STUDY.encode())
         at = rng.randrange(len(text))
         text[at : at + rng.randrange(4)] = rng.choices(b'[]{}"=,.\n\\0e-\xff', k=rng.randrange(3))

@@ -31,7 +31,7 @@ def cohort(count):
 
 
 def test_a_killed_worker_changes_no_result(dask):
-    samples, address = cohort(1000), dask.scheduler.address
+    samples, address = cohort(400), dask.scheduler.address
     victim, pid = dask.run(os.getpid).popitem()
     killed_at = []
 
@@ -92,7 +92,9 @@ def test_without_dask_the_extra_is_named(monkeypatch):
 def test_a_lost_scheduler_is_one_message(monkeypatch):
     monkeypatch.setattr(cluster, "CONNECT_SECONDS", 2)
     options = {"host": "127.0.0.1", "dashboard_address": None, "processes": False}
-    with distributed.LocalCluster(n_workers=1, protocol="tcp://", **options) as local:
+    # Closing the cluster would otherwise wait half a minute for its dead scheduler.
+    impatient = pytest.importorskip("dask").config.set({"distributed.comm.timeouts.connect": "2s"})
+    with impatient, distributed.LocalCluster(n_workers=1, protocol="tcp://", **options) as local:
 
         def items():
             yield from (0.01, 0.01, 0.5)

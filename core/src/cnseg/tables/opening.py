@@ -89,7 +89,7 @@ def _sheets(source: Source) -> list[Source]:
     try:
         book = CalamineWorkbook.from_filelike(io.BytesIO(source.whole(text=False)))
         for name in book.sheet_names:
-            sheet, text = book.get_sheet_by_name(name), io.StringIO()
+            sheet, text = book.get_sheet_by_name(name, load_merged_cells=False), io.StringIO()
             if (
                 cells := cells + (sheet.total_height + 1) * (sheet.total_width + 1)
             ) > MAX_WORKBOOK_CELLS:
