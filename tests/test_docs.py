@@ -48,7 +48,7 @@ def commands_of(page):
 
 @each([page for page in PAGES if blocks(page, "sh")])
 def test_shell_examples_run(page, example_files, tmp_path, monkeypatch, cli, install):
-    """Benchmarks get few replicates and settings. What sets up an environment is left to `.ci/run`."""
+    """Benchmarks are made small. What sets up an environment is left to `.ci/run`."""
     text = "".join(blocks(page, "sh")) + "dnacopy" * (page.name == "comparing.md")
     if any(peer.name in text and not peer.available() for peer in (Ascat, Dnacopy)):
         pytest.skip("needs R with DNAcopy and ASCAT")
@@ -76,7 +76,7 @@ def test_shell_examples_run(page, example_files, tmp_path, monkeypatch, cli, ins
                     words[words.index("--cluster") + 1] = address
                 if words[0] == "benchmark":
                     one_suite = "--suite" not in words and {"--tune", "--cross"} & set(words)
-                    words += ["--replicates=2", *["--suite=tumour"] * bool(one_suite)]
+                    words += ["--replicates=2", "--jobs=1", *["--suite=tumour"] * bool(one_suite)]
                     words = [SMALLER_SUITES.get(word, word) for word in words]
                 status, _, error = cli(*words)
                 assert status == 0, f"{shlex.join(words)}: {error}"

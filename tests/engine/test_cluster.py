@@ -32,6 +32,7 @@ def cohort(count):
 
 def test_a_killed_worker_changes_no_result(dask):
     samples, address = cohort(400), dask.scheduler.address
+    local = cnseg.segment(samples, "cbs")  # first, or each worker would compile it too
     victim, pid = dask.run(os.getpid).popitem()
     killed_at = []
 
@@ -50,7 +51,7 @@ def test_a_killed_worker_changes_no_result(dask):
     remote = cnseg.segment(samples, "cbs", cluster=address)
     assert killed_at, "the run ended before the worker was killed"
     killer.join()
-    pd.testing.assert_frame_equal(remote.segments, cnseg.segment(samples, "cbs").segments)
+    pd.testing.assert_frame_equal(remote.segments, local.segments)
 
 
 def test_a_benchmark_gives_the_local_scores(dask, cli, tmp_path):
