@@ -157,3 +157,30 @@ def test_a_refflat_file_as_people_save_it(text, tmp_path):
     (path := tmp_path / "refFlat.txt").write_text(text)
     genes = read_genes(path)
     assert (genes.name.tolist(), genes.start[0], genes.end[0]) == (["MYC", "FAR"], 1010001, 1040000)
+
+
+@pytest.mark.parametrize("gap", [None, 0])
+def test_illuminas_xy_is_two_stretches_and_its_0_is_none(gap):
+    tips = np.append(100_000 * np.arange(1, 21), 155_000_000 + 10_000 * np.arange(20))
+    places = {"1": 2_000_000 * np.arange(1, 100), "XY": tips, "0": np.arange(1, 9)}
+    rows = pd.concat(pd.DataFrame({"chr": c, "position": own}) for c, own in places.items())
+    rows["t"] = 0.5 * (rows.chr != "1") + np.random.default_rng(0).normal(0, 0.05, len(rows))
+    found = cnseg.segment(cnseg.read(rows), "fpop", gap=gap).segments
+    assert found.chromosome.tolist() == ["1", "XY", "XY"]
+
+
+def test_a_gene_between_two_probes_goes_with_the_nearer(tmp_path):
+    """The amplicon's last probe ends at 1,099,001, and the next begins at 1,100,001."""
+    (genes := tmp_path / "g.bed").write_text("1\t1099100\t1099300\tIN\n1\t1099700\t1099900\tOUT\n")
+    found = cnseg.segment(cnseg.read(frame()), "fpop", genes=genes)
+    rows = table(cnseg.export(found, "genes", tmp_path / "g.tsv", values="call")[0])
+    assert [row[-1] for row in rows[1:]] == ["amplification", "neutral"]
+    assert found.segments.genes[1] == "IN"
+    wide = frame().assign(**{f"s{i}": frame(i % 2, seed=i).t for i in range(16)})
+    classes = {f"s{i}": i % 2 for i in range(16)}
+    assert cnseg.associate(cnseg.read(wide), classes, genes=genes).regions.genes[0] == "IN"
+
+
+def test_a_level_off_the_scale_has_its_value_beside_it():
+    found = cnseg.segment(cnseg.read(frame(3)), "fpop")
+    assert texts(found.plot(limit=1)) == [f"{found.segments.level[1]:.2f}"]

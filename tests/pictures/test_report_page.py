@@ -12,6 +12,8 @@ import numpy as np
 import pytest
 
 from allele_support import DIPLOID, segmented, tumour_table
+from cnseg.files.annotation import Annotation
+from cnseg.files.regions import Regions
 from cnseg.model.quality import qc_row
 from cnseg.model.segments import Call
 from cnseg.pictures.palette import CALL_COLOURS, INK, LOH, MAJOR
@@ -263,6 +265,17 @@ def test_the_samples_altered_in_a_region_are_listed_and_come_first(report):
     ]
     rows = [tooltip(page, "#heatmap", 0.5, 15 + 22 * row)["Sample"] for row in range(4)]
     assert rows == ["=a&b", "gained", "flat", "lost"]
+
+
+def test_a_gene_at_a_breakpoint_lists_the_nearer_segment_and_a_sample_each_change(report):
+    fit = known_fit(sizes=(20,), events=[(0, 10, 2.0), (15, 5, -1.0)], spacing=100_000)
+    genes = Regions.of("g", [("IN", "1", 1_010_000, 1_020_000), ("OUT", "1", 1_080_000, 1_090_000)])
+    page = report(fit, replace(fit, name="b"), annotation=Annotation(genes))
+    expected = {"IN": ["amplification"], "OUT": [], "1": ["amplification", "loss"]}
+    for region, calls in expected.items():
+        go(page, region)
+        assert page.locator("#carriers td:nth-child(2)").all_text_contents() == calls * 2
+        assert page.text_content("#carriers-note").startswith(f"{2 * bool(calls)} of the 2")
 
 
 def test_the_numbers_are_those_of_the_table(report):

@@ -1,5 +1,8 @@
 """`cnseg import`."""
 
+from itertools import pairwise
+
+import numpy as np
 import pandas as pd
 import pytest
 
@@ -57,7 +60,8 @@ def test_cnvkit_and_gatk(tmp_path, name):
     ("text", "cause"),
     [
         (SEG.replace("50200001", "50100000"), "line 5: this segment overlaps"),
-        (SEG.replace("1.6", "NA"), "line 3: a segment needs a value"),
+        (SEG.replace("0.1\n", "NA\n"), "line 6: no segment of '007' has a value"),
+        (SEG.replace("0.01", "0.6").replace("0.02", "0.4"), "'a' seems to have only its gains"),
         ("ID,chr,start,end,value\n" + "".join(f"a,{i},1,9,2.1\n" for i in range(12)), "no log2"),
     ],
 )
@@ -99,3 +103,74 @@ def test_an_imported_cohort_can_be_compared(probes):
     )
     best = [own.probes.statistic.abs().max() for own in (found, expected)]
     assert best[0] == pytest.approx(best[1], rel=0.2)
+
+
+def test_a_cohort_without_probes_keeps_its_power():
+    """Each sample's own breakpoints must not become tests of a few samples."""
+    rng, position = np.random.default_rng(0), 100_003 * np.arange(1, 601)
+    rows = []
+    for i in range(40):
+        bounds = np.unique([0, 300, 310, 600, *rng.integers(1, 600, 30)])
+        for first, stop in pairwise(bounds):
+            level = rng.normal(0, 0.1) + 0.15 * (i % 2) * (300 <= first < 310)
+            rows.append((f"s{i}", 1, position[first], position[stop - 1], level))
+    pd.DataFrame(rows, columns=["ID", "chrom", "start", "end", "mean"]).to_csv("c.csv", index=False)
+    result = cnseg.import_segments("c.csv", "out")
+    found = cnseg.associate(result, {f"s{i}": i % 2 for i in range(40)})
+    assert set(found.probes.start) <= set(position)
+    assert found.regions.start.between(position[300], position[309]).tolist() == [True]
+    assert "altered_threshold" not in found.samples
+
+
+def test_the_first_column_names_the_samples_and_a_row_may_lack_its_value(tmp_path):
+    result = imported(tmp_path, "c.seg", SEG.replace("ID", "GDC_Aliquot").replace("1.6", "NaN"))
+    assert result.segments["sample"].tolist() == ["a"] * 3 + ["007"] * 2
+
+
+def test_calls_follow_the_tables_copies_and_focal_events_keep_their_genes(tmp_path):
+    rows = ["1,0,9e7,A,0.01,2,1", "2,0,8e7,B,0,2,1", "2,8e7,8.1e7,MYCN,0.17,3,1"]
+    rows += ["3,0,5e7,-,-0.25,2,1", "X,0,1e8,-,-0.8,1,0", "X,1e8,1.1e8,-,0,2,1"]
+    text = "\n".join(["chromosome,start,end,gene,log2,cn,cn2", *rows])
+    result = imported(tmp_path, "s.call.cns", text)
+    calls = ["neutral", "neutral", "gain", "neutral", "loss", "neutral"]
+    assert (result.segments.call.tolist(), result.qc.sex[0]) == (calls, "female")
+    assert result.segments.genes.tolist() == ["", "", "MYCN", "", "", ""]
+
+
+@pytest.fixture
+def tumour():
+    """A fitted result, and its table to edit."""
+    cohort = cnseg.simulate("karyotypes:probes=6000", replicates=1).cohort
+    cohort[0].values.flags.writeable = True
+    cohort[0].values[5] = np.nan
+    cnseg.segment(cohort).save("first", report=False)
+    return pd.read_csv("first/segments.tsv", sep="\t")
+
+
+def curated(table, **options):
+    table.to_csv("edited.tsv", sep="\t", index=False)
+    cnseg.import_segments("edited.tsv", "second", report=False, **options)
+    return pd.read_csv("second/segments.tsv", sep="\t")
+
+
+def test_an_unchanged_table_comes_back_whole(tumour):
+    pd.testing.assert_frame_equal(curated(tumour, probes="first"), tumour, atol=1e-4)
+    before, after = (pd.read_csv(f"{name}/qc.tsv", sep="\t") for name in ("first", "second"))
+    pd.testing.assert_frame_equal(after, before, atol=1e-4)
+    assert curated(tumour).centred.tolist() == pytest.approx(tumour.centred.tolist(), abs=1e-4)
+
+
+def test_what_an_edit_outdates_is_found_afresh_or_left_empty(tumour):
+    follows = (tumour.chromosome == tumour.chromosome.shift()) & (tumour.log2.diff().abs() > 0.3)
+    joined = tumour.index[follows & (tumour.probes > 3 * tumour.probes.shift())][0] - 1
+    recalled, blank = tumour.index[(tumour.call == "gain") & (tumour.index > joined + 1)][:2]
+    edited = tumour.copy()
+    edited.loc[joined, "end"] = tumour.end[joined + 1]
+    edited.loc[[recalled, blank], "call"] = "neutral", ""
+    found = curated(edited.drop(joined + 1), probes="first")
+    assert len(found) == len(tumour) - 1
+    assert found.level[joined] == found.log2[joined]
+    assert found.copy_number[joined] != tumour.copy_number[joined]
+    assert found.call[recalled - 1] == "neutral"
+    assert np.isnan(found.copy_number[recalled - 1])
+    assert found.call[blank - 1] == "gain"

@@ -32,8 +32,8 @@ class BaselineCaller(Caller):
         deleted = centred <= self.deletion
         if (copies := segments.columns.get("copy_number")) is not None:
             usual = _unaltered_copies(profile, segments, baseline, copies)
-            known = usual > 0
-            sides = np.where(known & ~np.isnan(copies), np.sign(copies - usual), sides)
+            known = (usual > 0) & ~np.isnan(copies)
+            sides = np.where(known, np.sign(copies - usual), sides)
             deleted = np.where(known, copies == 0, deleted)
         # A second X in a male doubles it, but is no amplification.
         amplified = np.minimum(centred, segments.means - baseline.level) >= self.amplification

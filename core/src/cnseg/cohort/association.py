@@ -16,6 +16,7 @@ from cnseg.cohort.instability import Alterations
 from cnseg.cohort.trait_options import AssociationOptions
 from cnseg.cohort.trait_study import TraitStudy
 from cnseg.engine.pipeline import Pipeline, Stage
+from cnseg.files.regions import widened
 from cnseg.model.arrays import Columns, Floats, Indices, Mask
 from cnseg.model.errors import CnsegError
 from cnseg.model.samples import Probes, Sample
@@ -78,7 +79,8 @@ class Association(TraitAnalysis):
             peak=peaks["start"],
             difference_low=peaks["difference"] - margins,
             difference_high=peaks["difference"] + margins,
-        ).sort_values("size", ascending=False, kind="stable", ignore_index=True)
+        ).sort_values("size", ascending=False, kind="stable")
+        order, regions = regions.index, regions.reset_index(drop=True)
         where = ["chromosome", "start", "end", "probes"]
         sizes = ["difference", "difference_low", "difference_high", "cohens_d"]
         regions = regions[
@@ -88,7 +90,14 @@ class Association(TraitAnalysis):
         standard = dict(zip(probes.chromosomes, probes.standard_names, strict=True))
         intervals = {key: regions[key].to_numpy() for key in where}
         intervals["standard"] = regions["chromosome"].map(standard).to_numpy()
-        return regions.assign(**self.study.annotation.describe(intervals, partial=True))
+        described = self.study.annotation.describe(intervals, partial=True)
+        if "genes" in described:  # a hit of one probe has genes too
+            reach = widened({key: self._positions[key].to_numpy() for key in where[:3]})
+            members = runs.index.to_series().groupby(runs["run"])
+            intervals["start"] = reach["start"][members.min()[order]]
+            intervals["end"] = reach["end"][members.max()[order]]
+            described["genes"] = self.study.annotation.describe(intervals, partial=True)["genes"]
+        return regions.assign(**described)
 
     def _margins(self, probes: Indices) -> Floats:
         """Half the width of each one's 95% interval."""

@@ -34,6 +34,8 @@ def write_association_report(path: Path, association: "Association") -> None:
     regions = association.regions.drop(columns="direction")[:MOST_REGIONS]
     if "genes" in regions:
         regions = regions.assign(genes=[_shortened(own.split(",")) for own in regions["genes"]])
+    places = [key for key in ("chromosome", "start", "end", "bands", "genes") if key in regions]
+    regions = regions[list(dict.fromkeys([*places, *regions]))]
     write_page(
         path,
         "cohort/association_page.html",
@@ -96,15 +98,14 @@ def _draw_statistics(axes: Axes, places: Indices, association: "Association") ->
     if association.settings.on == "statistic":
         dots(tested, statistics, INK, 1.4, "segment")
     groups = association.study.groups
-    dots(significant & (statistics > 0), statistics, GAIN, 2.6, f"higher in {groups.case[:24]}")
-    dots(significant & (statistics < 0), statistics, LOSS, 2.6, f"higher in {groups.control[:24]}")
+    case, control = (f"{groups.trait[:16]} {name[:16]}" for name in (groups.case, groups.control))
+    dots(significant & (statistics > 0), statistics, GAIN, 2.6, f"higher in {case}")
+    dots(significant & (statistics < 0), statistics, LOSS, 2.6, f"higher in {control}")
     if significant.any():
         for sign in (-1, 1):
             least = np.abs(statistics[significant]).min()
             axes.axhline(sign * least, color=MUTED, linewidth=0.6, linestyle="--")
-    axes.set(
-        ylabel=f"t, {groups.case[:12]} − {groups.control[:12]}", ylim=(-1.05 * reach, 1.05 * reach)
-    )
+    axes.set(ylabel="t statistic", ylim=(-1.05 * reach, 1.05 * reach))
     axes.legend(loc="lower right", bbox_to_anchor=(1, 1), ncols=4, borderaxespad=0, markerscale=2)
 
 

@@ -36,11 +36,11 @@ class Alterations:
         if self._study.merges:
             row["breakpoints_merged"] = len(merged.breakpoints)
         row["altered"] = _share_altered(fit, calls)
-        callers: list[ThresholdCaller | LevelCaller] = [
-            ThresholdCaller(mads=PAPER_MADS, on="probes")
-        ]
-        if self._study.has_merged_levels:  # or the level rule would call every segment but one
-            callers.append(LevelCaller())
+        callers: list[ThresholdCaller | LevelCaller] = []
+        if fit.has_probes:  # both rules need them
+            callers.append(ThresholdCaller(mads=PAPER_MADS, on="probes"))
+            if self._study.has_merged_levels:  # or the level rule would call every segment but one
+                callers.append(LevelCaller())
         for caller in callers:
             called = caller.call(merged.profile, merged.segments, merged.baseline)
             row[f"altered_{caller.name}"] = _share_altered(merged, called)
@@ -72,7 +72,11 @@ class Alterations:
 
 def _share_altered(fit: Fit, calls: Calls) -> float:
     """Of the autosomal probes, if there are any. `calls` are by segment or by probe."""
-    probes = fit.profile.probes
+    probes, bounds = fit.profile.probes, fit.segments.bounds
+    lengths = np.ones(len(probes))
+    if not fit.has_probes:  # a segment then counts by its length
+        lengths[:] = 0
+        lengths[bounds[:-1]] = probes.end[bounds[1:] - 1] - probes.start[bounds[:-1]] + 1
     by_probe = calls if len(calls) == len(probes) else fit.segments.per_probe(calls)
     counted = probes.autosomal.repeat(np.diff(probes.offsets))
-    return float(np.mean((by_probe[counted] if counted.any() else by_probe) != 0))
+    return float(np.average(by_probe != 0, weights=lengths * (counted | ~counted.any())))

@@ -20,6 +20,7 @@ from cnseg.model.probe_grid import ProbeGrid
 from cnseg.model.samples import Cohort, Probes, Sample
 from cnseg.model.segments import Fit, Segments
 from cnseg.segmenting.result import Result
+from cnseg.segmenting.stand_ins import on_points, segment_ends
 
 
 @dataclass(frozen=True, eq=False)
@@ -99,33 +100,43 @@ class TraitStudy:
 
     @cached_property
     def grid(self) -> ProbeGrid:
-        return ProbeGrid.covering(sample.probes for sample in self.samples())
+        if self.has_probes:
+            return ProbeGrid.covering(sample.probes for sample in self.samples())
+        assert isinstance(self.source, Result)
+        ends = map(segment_ends, map(self.source.fits.__getitem__, self.rows))
+        return ProbeGrid.covering(ends, must_share=False)
+
+    @cached_property
+    def has_probes(self) -> bool:
+        """If not, it is of imported segments, and all their ends serve as probes."""
+        return not isinstance(self.source, Result) or self.source.fits[self.rows[0]].has_probes
+
+    def _fits(self, result: Result) -> Iterator[Fit]:
+        fits = map(result.fits.__getitem__, self.rows)
+        return fits if self.has_probes else (on_points(fit, self.grid.probes) for fit in fits)
 
     @property
     def arms(self) -> Probes:
         """The grid's probes, with chromosomes split where no region should cross."""
         if not isinstance(self.source, Result):
             return self.pipeline.arms.split(self.grid.probes)
+        if not self.has_probes:  # the ends of one long segment are no gap
+            return self.grid.probes
         if not self.source.config.get("cytobands"):
             return Arms(gap=self.settings.gap).split(self.grid.probes)
         # The file may be gone by now, but the samples were split by it.
         return split_like(self.grid, (sample.probes for sample in self.samples()))
 
     def samples(self) -> Iterator[Sample]:
-        for row in self.rows:
-            if isinstance(self.source, Result):
-                fit = self.source.fits[row]
-                yield Sample(
-                    fit.name, fit.profile.probes, fit.profile.values, tracks=fit.profile.tracks
-                )
-            else:
-                yield self.source[row]
+        if not isinstance(self.source, Result):
+            return map(self.source.__getitem__, self.rows)
+        profiles = ((fit.name, fit.profile) for fit in self._fits(self.source))
+        return (Sample(name, own.probes, own.values, tracks=own.tracks) for name, own in profiles)
 
     def stages(self) -> Iterable[Snapshots]:
         """They are made as they are asked for, so that a large cohort's need not all be kept."""
         if isinstance(self.source, Result):
-            fits = map(self.source.fits.__getitem__, self.rows)
-            return (Snapshots(fit.segments, fit, fit) for fit in fits)
+            return (Snapshots(fit.segments, fit, fit) for fit in self._fits(self.source))
         stages = self.map(partial(_through, self.pipeline), self.samples())
         return self.display.track(stages, len(self.rows), "segmenting")
 

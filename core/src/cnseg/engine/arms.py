@@ -39,11 +39,11 @@ class Arms:
 
     def _cuts(self, probes: Probes) -> list[int]:
         if self.q_arms is None and self.gap is None:
-            return _widest_gaps(probes)
+            return _widest_gaps(probes) + _between_tips(probes)
         cuts = [] if self.q_arms is None else _centromeres(probes, self.q_arms)
         if self.gap:
             cuts += (np.flatnonzero(_gaps(probes) >= self.gap) + 1).tolist()
-        return cuts
+        return cuts + _between_tips(probes)
 
 
 def split_like(grid: ProbeGrid, split: Iterable[Probes]) -> Probes:
@@ -75,6 +75,14 @@ def _widest_gaps(probes: Probes) -> list[int]:
     wide = wide[gaps[wide].argsort(kind="stable")]
     widest = dict(zip(probes.chromosome_of(wide).tolist(), (wide + 1).tolist(), strict=True))
     return list(widest.values())
+
+
+def _between_tips(probes: Probes) -> list[int]:
+    """Illumina's XY is the few stretches of X that Y has too, and nothing between them."""
+    if "XY" not in probes.standard_names:
+        return []
+    wide = np.flatnonzero(_gaps(probes) >= LEAST_CENTROMERE) + 1
+    return wide[probes.chromosome_of(wide) == probes.standard_names.index("XY")].tolist()
 
 
 def _centromeres(probes: Probes, q_arms: Mapping[str, tuple[int, int]]) -> list[int]:

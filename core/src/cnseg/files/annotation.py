@@ -61,7 +61,7 @@ class Annotation:
         if self.genes and partial and not self.genes.meets(intervals):
             found["genes"] = nothing
         elif self.genes:
-            within = self.genes.names_within(intervals)
+            within = self.genes.names_within(intervals, whole=not partial)
             found["genes"] = [",".join(dict.fromkeys(names)) for names in within]
         return {key: np.array(column, dtype=object) for key, column in found.items()}
 

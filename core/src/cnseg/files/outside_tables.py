@@ -1,13 +1,13 @@
 """Tables of segments from any tool: SEG, CNVkit's `.cns`, GATK's, and cnseg's own."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Self
 
 import numpy as np
 
 from cnseg.files.readers.sequencing import sam_sample
-from cnseg.model.arrays import Calls, Columns, Floats, Indices
+from cnseg.model.arrays import Columns, Floats, Indices
 from cnseg.model.chromosomes import bare_name
 from cnseg.model.probe_grid import ProbeKeys
 from cnseg.model.samples import Probes
@@ -42,22 +42,26 @@ class SegmentTable:
     end: Indices
     """1-based and inclusive, like `start`."""
     level: Floats
-    calls: Calls | None
-    """Where it has them in cnseg's words or GATK's signs."""
+    """NaN where a row has no value."""
+    calls: Floats
+    """Where a row has one in cnseg's words or GATK's signs; otherwise NaN."""
 
     @classmethod
     def read(cls, path: Path, encoding: str | None = None) -> Self:
         required = {"chromosome": text.CHROMOSOME, "start": text.START, "end": text.END}
         optional = {"sample": (*text.SAMPLE, "id"), "probes": _COUNTS, "log2": _VALUES, **_KEPT}
-        optional |= dict.fromkeys(("call", "centred", "gene", *_FLAGS), ())
+        optional |= dict.fromkeys(("call", "centred", *_FLAGS), ()) | {"gene": ("genes",)}
         table = text.read_table(
             path, {**required, "level": ("level", *_VALUES)}, optional, encoding=encoding
         )
+        if "sample" not in table and _opens_with_samples(table):
+            table = replace(table, roles={**table.roles, "sample": 0})
         is_cns = "sample" not in table and "gene" in table
         start, end = table.integers("start") + is_cns, table.integers("end")
         level = table.ratios("level")
-        for row in np.flatnonzero((end < start - is_cns) | ~np.isfinite(level)).tolist():
-            raise table.error(row, "a segment needs a value, and must not end before its start")
+        level[np.isinf(level)] = np.nan
+        for row in np.flatnonzero(end < start - is_cns).tolist():
+            raise table.error(row, "a segment must not end before its start")
         own = sam_sample(table.source) or table.source.stem.removesuffix(".call")
         rows: dict[str, list[int]] = {}
         for row, name in enumerate(table.text("sample") if "sample" in table else [own] * len(end)):
@@ -104,11 +108,18 @@ class SegmentTable:
         return found
 
 
-def _calls_in(table: text.TextTable) -> Calls | None:
+def _opens_with_samples(table: text.TextTable) -> bool:
+    """SEG has them before the chromosome, under any name. Row numbers would never repeat."""
+    return table.roles["chromosome"] == 1 and len(set(table.text(0))) < len(table)
+
+
+def _calls_in(table: text.TextTable) -> Floats:
     """Another tool's words are left aside, but a slip among our own is an error."""
     words = [word.lower() for word in table.text("call")] if "call" in table else []
-    unknown = [row for row, word in enumerate(words) if word not in _CALLS]
+    unknown = [row for row, word in enumerate(words) if word and word not in _CALLS]
     if unknown and "centred" in table:
         known = ", ".join(call.name.lower() for call in Call)
         raise table.error(unknown[0], f"'{words[unknown[0]][:40]}' is none of the calls {known}")
-    return np.array([_CALLS[word] for word in words], np.int8) if words and not unknown else None
+    if unknown or not words:
+        return np.full(len(table), np.nan)
+    return np.array([_CALLS.get(word, np.nan) for word in words], np.float64)

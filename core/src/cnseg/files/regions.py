@@ -13,6 +13,17 @@ from cnseg.model.chromosomes import bare_name, standard_names
 from cnseg.plugin import CnsegError, Columns, Indices
 from cnseg.tables.text import MAX_POSITION
 
+REACH = 1_000_000
+"""A gene between the two probes at a breakpoint goes with the nearer, up to this far from it."""
+
+
+def widened(intervals: Columns) -> Columns:
+    """Each reaches halfway to its neighbours on the chromosome. They must be in order."""
+    start, end, names = intervals["start"], intervals["end"], intervals["chromosome"]
+    halves = ((start[1:] - end[:-1] - 1) / 2).clip(0, REACH) * (names[1:] == names[:-1])
+    before, after = np.append(0, np.floor(halves)), np.append(np.ceil(halves), 0)
+    return {**intervals, "start": start - before.astype(int), "end": end + after.astype(int)}
+
 
 class Overlaps(NamedTuple):
     """Every pair of a region and a segment that share a base, ordered by region."""
@@ -88,10 +99,18 @@ class Regions:
         length = np.minimum(ends[at], high[region]) - np.maximum(starts[at], low[region]) + 1
         return Overlaps(region, order[at], length)
 
-    def names_within(self, segments: Columns) -> list[list[str]]:
-        """For each segment, the regions that it overlaps."""
+    def nearest(self, segments: Columns) -> Overlaps:
+        """As `overlaps`, and a region that lies between two segments goes with the nearer."""
+        direct, near = self.overlaps(segments), self.overlaps(widened(segments))
+        between = ~np.isin(near.region, direct.region)
+        pairs = [np.append(own, more[between]) for own, more in zip(direct, near, strict=True)]
+        order = pairs[0].argsort(kind="stable")
+        return Overlaps(*(own[order] for own in pairs))
+
+    def names_within(self, segments: Columns, whole: bool = True) -> list[list[str]]:
+        """For each segment, its regions. Only a `whole` sample's segments have neighbours."""
         found: list[list[str]] = [[] for _ in segments["start"]]
-        pairs = self.overlaps(segments)
+        pairs = self.nearest(segments) if whole else self.overlaps(segments)
         for segment, name in zip(pairs.segment.tolist(), self.name[pairs.region], strict=True):
             found[segment].append(name)
         return found

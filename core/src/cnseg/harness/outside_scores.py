@@ -46,7 +46,7 @@ def score_files(
         truths = read_truth(truth_table).values()
         pairs = [(Sample(s.name, s.probes, np.zeros(len(s.values))), s.values) for s in truths]
     for file in files:
-        file.check_samples([sample.name for sample, _ in pairs])
+        file.check_rows([sample.name for sample, _ in pairs])
     scored = [pair for pair in pairs if any(pair[0].name in file.rows for file in files)]
     if len(scored) < len(pairs):
         logger.warning("%d samples have no segment, and are not scored", len(pairs) - len(scored))

@@ -21,17 +21,23 @@ MAX_MISSING_RUN = 20
 class SegmentFile(SegmentTable):
     """A SEG file, or cnseg's own `segments.tsv`, whose calls then count."""
 
-    def check_samples(self, known: list[str]) -> None:
+    def check_rows(self, known: list[str]) -> None:
         for name, rows in self.rows.items():
             if name not in known:
                 cause = f"the truth has no sample '{name}'. {suggestion(name, known)}"
                 raise self.table.error(int(rows[0]), cause)
+        for row in np.flatnonzero(np.isnan(self.level) | np.isnan(self.calls) & self.has_calls):
+            raise self.table.error(int(row), "a segment needs a value, and a call like the rest")
+
+    @property
+    def has_calls(self) -> bool:
+        return not np.isnan(self.calls).all()
 
     def fit(self, sample: Sample, rows: Indices, caller: Caller | float) -> Fit:
         """Probes in no segment are unaltered. A number for `caller` is a threshold on the level."""
         profile = to_profile(sample)
         levels = np.where(rows < 0, 0, self.level[rows])
-        if self.calls is not None:
+        if self.has_calls:
             calls = np.where(rows < 0, 0, self.calls[rows])
         else:
             limit = caller if isinstance(caller, float) else np.inf

@@ -53,7 +53,7 @@ class ProbeGrid:
     _columns: Indices
 
     @classmethod
-    def covering(cls, probe_sets: Iterable[Probes]) -> "ProbeGrid":
+    def covering(cls, probe_sets: Iterable[Probes], must_share: bool = True) -> "ProbeGrid":
         key_of, previous, largest = ProbeKeys(), None, 0
         keys = ends = np.zeros(0, dtype=np.int64)
         for probes in probe_sets:
@@ -64,7 +64,7 @@ class ProbeGrid:
             order = keys.argsort(kind="stable")  # which merges sorted runs in linear time
             first = order[np.diff(keys[order], prepend=-1) > 0]
             keys, ends = keys[first], ends[first]
-            if len(keys) > MOST_PROBES_FOR_EACH_MEASURED * largest:
+            if must_share and len(keys) > MOST_PROBES_FOR_EACH_MEASURED * largest:
                 raise CnsegError(
                     f"the samples share too few probes to compare: they have over {len(keys):,} "
                     f"positions between them, but at most {largest:,} each"

@@ -28,6 +28,7 @@ MOST_PANELS = 24
 _PANEL_HEIGHT = 1.7
 _ALLELE_HEIGHT = 0.95
 _LETTER_HEIGHT, _IDEOGRAM = 0.075, 0.14
+_MOST_GROUPS = 24
 _NO_CLASS = "unknown"
 _FREQUENCY_HEIGHT = 1.4
 _AXIS_AND_LEGEND = 0.7
@@ -217,6 +218,11 @@ def _cohort(overview: Overview, frame: _Frame, frequency: bool, heatmap: bool) -
 def _classes(samples: list[str], phenotypes: Path, trait: str | None) -> list[str]:
     sheet = read_sheet(phenotypes, trait, samples)
     found, names = sheet.classes(samples)
+    if len(names) > _MOST_GROUPS:
+        raise CnsegError(
+            f"{sheet.column} has {len(names)} values, and a heatmap takes up to {_MOST_GROUPS} "
+            "groups. Add a column that puts them into classes"
+        )
     return [f"{sheet.column} {names[found[s]]}" if s in found else _NO_CLASS for s in samples]
 
 

@@ -108,7 +108,7 @@ class GenomeAxis:
             flank = max(FLANK, gene.end - gene.start + 1)
             return self._cut(Region(gene.chromosome, gene.start - flank, gene.end + flank), text)
         if limits is None:
-            return self._whole(name, text)
+            return self._whole(name, text, "If it is a gene, give --genes FILE. ")
         chromosome = self._whole(name, text).chromosome
         if not (found := _RANGE.fullmatch(limits)):
             raise CnsegError(f"region '{text}' is not written like chr8 or chr8:1-2000000")
@@ -131,9 +131,9 @@ class GenomeAxis:
             raise CnsegError(f"no chromosome or gene is named '{name}'. {hint}".strip())
         return max(found, key=lambda gene: gene.region.chromosome in self.shifts)
 
-    def _whole(self, chromosome: str, text: str) -> Region:
+    def _whole(self, chromosome: str, text: str, advice: str = "") -> Region:
         if self.name_of(chromosome) not in self.shifts:
-            hint = suggestion("", self.names)  # a near miss among numbers is no help
+            hint = advice + suggestion("", self.names)  # a near miss among numbers is no help
             raise CnsegError(f"region '{text}': no probe lies on chromosome '{chromosome}'. {hint}")
         return self.regions[self.names.index(self.name_of(chromosome))]
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from cnseg.files.regions import widened
 from cnseg.model.arrays import Columns, Indices
 from cnseg.model.columns import stacked
 from cnseg.model.segment_table import BREAKPOINT_COLUMNS, DESCRIPTIONS, segment_columns
@@ -90,7 +91,12 @@ class Overview:
     def order_in(self, window: tuple[int, int]) -> Indices:
         """The samples from the most gained there to the most lost, by their strongest segment."""
         table = self.segments
-        own = np.flatnonzero((table["right"] > window[0]) & (table["left"] < window[1]))
+        meets = (table["right"] > window[0]) & (table["left"] < window[1])
+        blocks = table["chromosome"] + len(self.axis.regions) * table["sample"]
+        near = widened({"chromosome": blocks, "start": table["left"], "end": table["right"] - 1})
+        between = ~np.isin(table["sample"], table["sample"][meets])
+        meets |= between & (near["end"] >= window[0]) & (near["start"] < window[1])
+        own = np.flatnonzero(meets)
         own = own[np.lexsort((np.abs(table["height"][own]), np.abs(table["call"][own])))]
         calls, keys = table["call"][own], np.full(len(self.names), -np.inf)
         keys[table["sample"][own]] = 1000.0 * calls + table["height"][own] * (calls != 0)

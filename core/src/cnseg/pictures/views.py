@@ -29,6 +29,8 @@ _MOST_VECTORS = 5000
 _SMALLEST_DOT, _FOCAL_DOT, _LARGEST_DOT = 0.55, 1.6, 3.0
 _ROUND_STEPS = (1, 2, 5, 10)
 _LONGEST_LABEL = 32
+_VALUE_WIDTH = 0.05
+"""The share of a panel's width that a written value takes."""
 
 
 @dataclass(frozen=True)
@@ -93,6 +95,7 @@ def draw_profile(axes: Axes, fit: Fit, overview: Overview, row: int, scope: Scop
     beyond = levels != table["level"][order]
     middles = np.mean(scope.widened(left[beyond], right[beyond], 0.0), axis=0)
     dots(axes, middles, table["level"][order][beyond], (low, high), palette.INK, 0, 5.0)
+    _label_beyond(axes, middles, table["level"][order][beyond], (low, high), scope)
 
     strip = 0.04 * (high - low)
     called, left, right = _painted(overview, order[table["call"][order] != Call.NEUTRAL], scope)
@@ -100,6 +103,28 @@ def draw_profile(axes: Axes, fit: Fit, overview: Overview, row: int, scope: Scop
     _tiles(axes, left, right, floor, strip, facecolors=_colours(table["call"][called]))
     axes.set_ylim(low - 2 * strip, high + strip / 2)
     scope.draw_axis(axes)
+
+
+def _label_beyond(
+    axes: Axes, places: Floats, levels: Floats, limits: tuple[float, float], scope: Scope
+) -> None:
+    """The values of levels that lie off the scale. Of crowded ones, the furthest has the room."""
+    first, last = scope.window
+    taken: list[tuple[float, bool]] = []
+    for i in np.argsort(-np.abs(levels))[:_MOST_VECTORS]:
+        across, above = (places[i] - first) / (last - first), levels[i] > limits[1]
+        if all(side != above or abs(across - other) > _VALUE_WIDTH for other, side in taken):
+            taken.append((across, above))
+            inwards = 1 if across < 1 - _VALUE_WIDTH else -1
+            axes.annotate(
+                f"{levels[i]:.2f}".replace("-", "−"),
+                (places[i], limits[int(above)]),
+                (4 * inwards, -2 if above else 2),
+                textcoords="offset points",
+                ha="left" if inwards > 0 else "right",
+                va="top" if above else "bottom",
+                size=6,
+            )
 
 
 def _draw_probes(

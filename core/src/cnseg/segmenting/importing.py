@@ -10,8 +10,7 @@ from typing import Annotated, Any, ClassVar
 from pydantic import Field
 
 from cnseg.engine.job import Display, Job, Positional
-from cnseg.engine.pipeline import DEFAULT_CALLER, Pipeline, estimators_for
-from cnseg.engine.registry import installed
+from cnseg.engine.pipeline import Pipeline, estimators_for
 from cnseg.files.annotation import Annotation
 from cnseg.files.inputs import read_samples
 from cnseg.files.outside_tables import SegmentTable
@@ -25,7 +24,7 @@ from cnseg.model.samples import Sample
 from cnseg.model.segment_table import IMPORTED_COLUMNS
 from cnseg.model.segments import Fit
 from cnseg.model.settings import OneOrMore, UserPath, validated
-from cnseg.plugin.segmentation import Caller
+from cnseg.segmenting.findings import findings
 from cnseg.segmenting.imported_fits import Importer
 from cnseg.segmenting.result import Result, finish, holds_segments, open_segments, segment_folder
 from cnseg.tables.opening import input_files
@@ -100,6 +99,8 @@ class ImportJob(SampleFacts, Job):
         display.say(
             f"Imported {len(importers)} sample{'s' * (len(importers) != 1)} into {self.output}"
         )
+        for line in findings(result.qc_rows):
+            display.say(line)
         return result
 
     def _earlier(self, files: list[Path]) -> "_Earlier | None":
@@ -118,8 +119,7 @@ class ImportJob(SampleFacts, Job):
         sheet = self.sample_sheet
         rows = read_facts(sheet, defaults, {}, self.encoding) if sheet else {}
         facts = StatedFacts(defaults.model_dump(exclude_none=True), rows)
-        caller = installed().create(Caller, DEFAULT_CALLER)
-        return Pipeline(estimators=estimators_for(()), caller=caller, facts=facts)
+        return Pipeline(estimators=estimators_for(()), facts=facts)
 
 
 class _Earlier:

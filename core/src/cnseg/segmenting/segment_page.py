@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from cnseg.files.annotation import Annotation
+from cnseg.files.regions import REACH
 from cnseg.model.columns import Column, Declared
 from cnseg.model.quality import QC_MEANINGS, qc_columns
 from cnseg.model.samples import Probes
@@ -73,6 +74,7 @@ def write_segment_report(
         "notes": _notes(overview),
         "genes": _genes(overview, annotation),
         "flank": FLANK,
+        "reach": REACH,
         "lowestScore": LOWEST_SCORE,
         "cohort": _cohort(overview) if len(samples) > 1 else None,
         "calls": {

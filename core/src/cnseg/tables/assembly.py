@@ -219,7 +219,8 @@ def _respelled(grid: Grid, columns: Loaded) -> Labels:
 @lru_cache(maxsize=16)
 def _plain_names(chromosomes: tuple[str, ...], unplaced: tuple[str, ...]) -> list[str]:
     """Empty for those that name no chromosome."""
-    names = map(plain_name, chromosomes)
+    names = list(map(plain_name, chromosomes))
+    unplaced += ("0",) * ("XY" in names)  # as Illumina numbers them
     return ["" if is_missing(n) or n[0] == "#" or n in unplaced else n for n in names]
 
 

@@ -81,7 +81,7 @@ def genes_for(fit: Fit, given: Regions | None) -> Regions:
 
 def most_extreme(genes: Regions, columns: Columns, calls: Calls) -> tuple[Indices, Indices]:
     """The genes that meet a segment, and for each the one with the strongest call, then value."""
-    gene, segment, _ = genes.overlaps(columns)
+    gene, segment, _ = genes.nearest(columns)
     order = np.lexsort((np.abs(columns["value"])[segment], np.abs(calls)[segment], gene))
     strongest = order[np.diff(gene[order], append=-1) != 0]
     return gene[strongest], segment[strongest]

@@ -103,7 +103,7 @@ function parseRegion(text) {
   }
   const view = placesOf(chromosome, start - flank, end + flank);
   if (view[0] === view[1]) throw new RangeError(`The probes there span ${whole(chromosome.start)}-${whole(chromosome.end)}.`);
-  return { view, focus: label && { label, places: placesOf(chromosome, start, end) } };
+  return { view, focus: label && { label, isGene: limits === undefined, places: placesOf(chromosome, start, end) } };
 }
 
 /** At most about `count` round numbers from `low` to `high`. */

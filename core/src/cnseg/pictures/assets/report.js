@@ -46,9 +46,9 @@ function drawAll() {
   if (cohort) {
     element("scale").hidden = element("shading").value !== "height";
     frequency.draw(state.view);
-    const strongest = show("carriers-part", chromosomeOf(state.view)) && strongestIn(state.focus?.places ?? state.view);
-    const byChange = strongest && orderedBy(strongest, sampleOrder());
-    if (strongest) listCarriers(strongest, byChange, regionText());
+    const within = show("carriers-part", chromosomeOf(state.view)) && segmentsIn(state.focus?.places ?? state.view, state.focus?.isGene);
+    const byChange = within && orderedBy(within, sampleOrder());
+    if (within) listCarriers(within, byChange, regionText());
     heatmap.draw(state.view, (element("order").value === "region" && byChange) || sampleOrder(), element("shading").value);
   }
   drawSample();
