@@ -271,7 +271,7 @@ def test_a_gene_at_a_breakpoint_lists_the_nearer_segment_and_a_sample_each_chang
     fit = known_fit(sizes=(20,), events=[(0, 10, 2.0), (15, 5, -1.0)], spacing=100_000)
     genes = Regions.of("g", [("IN", "1", 1_010_000, 1_020_000), ("OUT", "1", 1_080_000, 1_090_000)])
     page = report(fit, replace(fit, name="b"), annotation=Annotation(genes))
-    expected = {"IN": ["amplification"], "OUT": [], "1": ["amplification", "loss"]}
+    expected = {"IN": ["amplification"], "OUT": [], "1": ["amplification", "deletion"]}
     for region, calls in expected.items():
         go(page, region)
         assert page.locator("#carriers td:nth-child(2)").all_text_contents() == calls * 2

@@ -106,6 +106,52 @@ def test_a_lost_x_is_no_man():
     assert (result.qc.sex[0], result.segments.call.iloc[-1]) == ("female", "loss")
 
 
+def test_a_normal_with_no_heterozygous_x_is_a_mans():
+    table = tumour_table([*DIPLOID, (1, 1)], 0.6, run=slice(-EACH, None))
+    table = table.replace({"chromosome": {len(DIPLOID) + 1: "X"}})
+    result = segmented(table.rename(columns={"genotype": "normal_baf"}))
+    assert (result.qc.sex[0], result.segments.copy_number.iloc[-1]) == ("male", 1)
+
+
+@pytest.mark.parametrize("purity", [0.6, 0.9, 1.0])
+def test_one_copy_neutral_loss_is_enough_for_the_purity(purity):
+    result = segmented(tumour_table([(2, 0), *[(1, 1)] * 21], purity))
+    assert (result.qc.purity[0], result.qc.compression[0]) == (pytest.approx(purity, abs=0.03), 1)
+    assert result.segments.loh.tolist() == [True] + [False] * 21
+
+
+@pytest.mark.parametrize(("state", "is_lost"), [((2, 0), True), ((1, 0), True), ((3, 1), False)])
+def test_a_small_change_in_some_cells_has_its_loh_without_a_fit(state, is_lost):
+    copies = np.ones((22 * EACH, 2))
+    copies[:150] = state
+    result = segmented(tumour_table(copies, 0.6))
+    assert "purity" not in result.qc
+    assert result.segments.loh.tolist() == [is_lost] + [False] * 22
+
+
+def test_an_inherited_deletion_in_a_few_regions_gives_no_purity():
+    copies = np.ones((3 * EACH, 2))
+    copies[100:170] = 1, 0
+    table = tumour_table(copies, 1.0)
+    assert "purity" not in segmented(table.assign(position=table.position // 5)).qc
+
+
+@pytest.mark.parametrize("depth", [300, 3000])
+def test_a_bias_towards_the_reference_is_no_imbalance(depth):
+    table = tumour_table([(1, 1)] * 11, 1.0)
+    chances = table.genotype.replace(0.5, 0.45)
+    result = segmented(table.assign(baf=np.random.default_rng(0).binomial(depth, chances) / depth))
+    assert ("purity" in result.qc, set(result.segments.baf)) == (False, {0.5})
+
+
+def test_the_plasma_samples_1p_is_lost_under_its_fit_too(shared):
+    real = shared / "data/real"
+    tracks = {"gc": real / "gc_hg19_1000kb.wig.gz", "mappability": real / "map_hg19_1000kb.wig.gz"}
+    sample = cnseg.read(real / "MBC_315.ctDNA.reads.wig.gz", **tracks)
+    rows = cnseg.segment(sample, estimate="purity").segments
+    assert set(rows.query("chromosome == '1' and start < 120e6").call) == {"loss"}
+
+
 def test_changes_are_the_best_partition():
     rng, penalty = np.random.default_rng(0), 900
     table = rng.integers(-500, 0, (9, STATES)).astype(np.int32)
@@ -137,6 +183,7 @@ def test_the_lattice_is_a_sum_over_states():
     )
     near = np.interp(copies, np.arange(9), np.bincount(prior.TOTAL, prior.POOLED[:, 0]))
     between = near * alleles[: round((STEPS - 1) * copies / dna) + 1].mean()
+    between /= np.hypot(1, slope * error / stats.t.pdf(0, 7))
     expected = slope * ((1 - lattice.SUBCLONAL) * clonal + lattice.SUBCLONAL * between)
     found = lattice.log_likelihoods(measured, point, prior.POOLED)
     assert found[0, 0] == pytest.approx(np.log(expected), abs=1e-3)

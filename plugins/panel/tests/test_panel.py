@@ -239,6 +239,24 @@ def test_the_normals_give_the_reference_sex_and_a_lost_y_is_called(lab, men):
     assert {name for name, _ in called(result, autosomes_only=False)} == {"Y"}
 
 
+@pytest.mark.parametrize("men", [6, 12])
+@pytest.mark.parametrize(
+    ("male", "name", "height"), [(True, "X", 0.85), (True, "Y", -1.0), (False, "X", -0.85)]
+)
+def test_reads_on_y_tell_the_sex_from_a_change_of_a_whole_x_or_y(lab, men, male, name, height):
+    normals = lab.cohort(**{f"n{i}": lab.counts(male=i < men) for i in range(12)})
+    result = cnseg.segment(
+        lab.cohort(t=lab.counts((lab.span(name), height), male=male)), normals=normals
+    )
+    assert called(result, autosomes_only=False) == [(name, "gain" if height > 0 else "loss")]
+
+
+def test_the_y_that_the_cohort_leaves_noisy_gets_no_calls(lab):
+    lab.waves *= 0.2
+    men = lab.cohort(**{f"m{i}": lab.counts(male=True) for i in range(8)})
+    assert "Y" not in dict(called(cnseg.segment(men, normalise="cohort"), autosomes_only=False))
+
+
 def test_a_chromosome_that_the_normals_lack_is_named(lab, caplog):
     bins = lab.bins.assign(**{f"n{i}": lab.counts() for i in range(4)})
     cnseg.segment(lab.cohort(t=lab.counts()), normals=cnseg.read(bins[bins.chromosome != "2"]))

@@ -23,6 +23,8 @@ from cnseg.plugin import (
 
 STATED_SHIFT = (0.1, 1.3)
 """Where the sexes differ, X's shift lies in this range: arrays compress it, some to a quarter."""
+WHOLE_SHIFT, UNCOMPRESSED = (0.55, 1.3), 0.9
+"""The same for reads, and for ratios whose fitted compression is at least this."""
 UNSTATED_SHIFT = (0.2, 1.3)
 """The size of a whole-X shift that sex explains. It is least against a reference of both sexes."""
 TELLING_SHIFT = 0.3
@@ -34,6 +36,8 @@ PART = 0.25
 """Where the sexes are known to differ, a shift of this share of X shows their difference."""
 ABSENT = -1.5
 """A Y this far below the baseline is not there."""
+SOME_Y, NO_Y = -2.5, -3.2
+"""Reads so far below a man's still show a Y, as a tumour's normal cells keep it; or show none."""
 SAME_COPIES, LIKE_A_LOSS, LIKE_A_GAIN = 0.1, 0.07, 0.22
 """X is lost or gained if such a share of the autosomes lies this near it. Tumours often lose X."""
 SEVERAL_LOSSES, LARGE_LOSS = 3, 0.003
@@ -88,7 +92,7 @@ class SexEstimator(Estimator):
     name: ClassVar[str] = "sex"
     takes_turns: ClassVar[bool] = True
     citation: ClassVar[str] = "cnseg's own method."
-    uses_facts: ClassVar[Sequence[str]] = ("centre", "sex", "reference_sex")
+    uses_facts: ClassVar[Sequence[str]] = ("centre", "sex", "reference_sex", "compression")
     adds_facts: ClassVar[Mapping[str, Column]] = {"sex": Column("female or male", str)}
 
     def estimate(
@@ -100,12 +104,13 @@ class SexEstimator(Estimator):
         if not (x or y or unmeasured):
             return Estimate()
         neutral, stated, absent = baseline.neutral.copy(), baseline.stated.copy(), None
-        shift = (
-            _shift_of_x(x, y, known, partial(_autosomes_near, profile, segments, level))
-            if x
-            else 0.0
-        )
-        sex = known.sex or _inferred_sex(x, shift, y, known.reference_sex)
+        if counted := "counted" in facts and y is not None:
+            known = known._replace(sex=known.sex or _sex_by_reads(y, known.reference_sex))
+        is_whole = "counted" in facts or facts.get("compression", 0) >= UNCOMPRESSED
+        limits = WHOLE_SHIFT if is_whole else STATED_SHIFT
+        near = partial(_autosomes_near, profile, segments, level)
+        shift = _shift_of_x(x, y, known, near, limits) if x else 0.0
+        sex = known.sex or _inferred_sex(x, shift, y, None if counted else known.reference_sex)
         if x:
             neutral[x.segments] += shift
             stated[x.segments] += _expected_shift(known) or 0.0
@@ -114,6 +119,9 @@ class SexEstimator(Estimator):
                 neutral[paired], stated[paired] = level, baseline.stated[paired]
         if y and (sex == "female" or (sex is None and y.dominant < ABSENT)):
             unmeasured.append(y.segments)
+        elif y and counted and known == ("male", "female"):  # the normals count two of Y
+            one_copy = y.shift_within(-1, WHOLE_SHIFT) or -1
+            neutral[y.segments] = stated[y.segments] = level + one_copy
         elif y and y.dominant < ABSENT:
             pass  # a man's, and so it was lost
         elif y and known == ("male", "female"):
@@ -149,6 +157,13 @@ def _commonest(heights: Floats, sizes: Indices) -> float:
     return float(heights[filled.searchsorted(below[best] + within[best] / 2)])
 
 
+def _sex_by_reads(y: _SexChromosome | None, reference: str | None) -> str | None:
+    """A Y shows a man whatever has become of his X."""
+    if y and y.dominant > SOME_Y - (reference == "female"):
+        return "male"
+    return "female" if y and y.dominant < NO_Y and reference == "male" else None
+
+
 def _expected_shift(facts: _Sexes) -> int | None:
     """Of X, in log2: one copy against two is −1, and two against one is 1."""
     if facts.sex is None or facts.reference_sex is None:
@@ -161,10 +176,11 @@ def _shift_of_x(
     y: _SexChromosome | None,
     facts: _Sexes,
     autosomes_near: Callable[[float], Floats],
+    limits: tuple[float, float],
 ) -> float:
     """How far from the baseline sex puts an unaltered X."""
     if (expected := _expected_shift(facts)) is not None:
-        return x.shift_within(expected, STATED_SHIFT) or expected
+        return x.shift_within(expected, limits) or expected
 
     def allows(sex: str, reference: str) -> bool:
         return facts.sex in (None, sex) and facts.reference_sex in (None, reference)

@@ -71,6 +71,8 @@ def normalise(draft: Draft, normaliser: Normaliser, learned: Learned) -> None:
     given = draft.profile
     if (sex := str(learned.overall.get("reference_sex"))) in _SEXES:
         draft.facts = {**draft.facts, "reference_sex": sex}
+        if COUNTED_READS in given.tracks:  # against normals' counts, so nothing is compressed
+            draft.facts = {**draft.facts, "counted": True}
     try:
         with blaming(normaliser):
             result = normaliser.normalise(given, learned)

@@ -11,7 +11,9 @@ BEYOND = 0.5
 """Noise takes an array's frequencies outside 0 to 1. Further out lie codes for none, such as 2."""
 HETEROZYGOUS_WITHIN, HOMOZYGOUS_BEYOND = 0.15, 0.35
 """The distance of a normal's frequency from its centre."""
-NEAR_CENTRE, ONE_SIDED = 0.25, 0.1
+NEAR_CENTRE, MOST_BIAS = 0.25, 0.06
+ONE_SIDED, AT_THE_MIRROR, PILED_UP = 0.005, 0.01, 0.02
+"""Mirrored frequencies have hardly a share on one side of 0.5, but such a share close to it."""
 BAND_PROBES, BAND_QUANTILE = 60, 0.7
 """Two probes in three are homozygous, so this quantile lies in the outer band."""
 _TWO_ALLELES = re.compile(r"([A-Z0-9])[/| ]?([A-Z0-9])")
@@ -74,8 +76,12 @@ def _zygosity(genotype: str) -> int:
 def allele_centre(heterozygous: Floats) -> float:
     """Dyes and the reference genome favour one allele a little. Mirrored values have one side."""
     few = heterozygous[:: 1 + len(heterozygous) // 20_000]
-    if min(np.count_nonzero(few > 0.5), np.count_nonzero(few < 0.5)) <= ONE_SIDED * len(few):
+    if not len(few):
         return 0.5
     # Under imbalance the median lies in the gap between two bands, but the quartiles lie in them.
     low, high = np.quantile(few, (0.25, 0.75))
-    return float(np.clip((low + high) / 2, 0.45, 0.55))
+    bias = float(low + high) / 2 - 0.5
+    if min(np.mean(few > 0.5), np.mean(few < 0.5)) <= ONE_SIDED:
+        piled_up = np.mean(np.abs(few - 0.5) < AT_THE_MIRROR) > PILED_UP
+        return 0.5 if piled_up or abs(bias) > MOST_BIAS else 0.5 + bias
+    return 0.5 + min(max(bias, -MOST_BIAS), MOST_BIAS)

@@ -95,7 +95,10 @@ def draw_profile(axes: Axes, fit: Fit, overview: Overview, row: int, scope: Scop
     beyond = levels != table["level"][order]
     middles = np.mean(scope.widened(left[beyond], right[beyond], 0.0), axis=0)
     dots(axes, middles, table["level"][order][beyond], (low, high), palette.INK, 0, 5.0)
-    _label_beyond(axes, middles, table["level"][order][beyond], (low, high), scope)
+    altered = table["call"][order][beyond] != Call.NEUTRAL  # a woman's Y needs no number
+    _label_beyond(
+        axes, middles[altered], table["level"][order][beyond][altered], (low, high), scope
+    )
 
     strip = 0.04 * (high - low)
     called, left, right = _painted(overview, order[table["call"][order] != Call.NEUTRAL], scope)

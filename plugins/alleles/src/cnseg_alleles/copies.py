@@ -18,9 +18,13 @@ FURTHER = 0.3
 """Each further copy between a subclone and the rest of the tumour makes it so much less likely."""
 USUAL_STATE = 5.0
 """How much likelier a segment is to have the baseline's state than its prior says."""
+APART = 3.0
+"""That holds only within so many errors of the baseline."""
 SAME_LEVEL, LOST, NO_SIGNAL = 0.05, -0.25, -2.0
 ONE_ALLELE = 0.4
 """Without a fit, the imbalance from which only one allele is left."""
+CLEAR_IMBALANCE, GAIN_PER_IMBALANCE = 0.06, 0.5
+"""An imbalance that no gain explains, even a compressed one, is a lost allele in some cells."""
 IN_SIGHT = 0.06
 """Normal cells must keep a tumour's lost allele so far from the homozygous sites to tell it."""
 _PRIOR = np.zeros((MOST_COPIES + 1, MOST_COPIES + 1))
@@ -41,7 +45,9 @@ def allelic_columns(
     lost = imbalances.homozygous & (heights < LOST)
     known = np.isfinite(imbalances.estimates)
     roh = imbalances.is_run & ~lost
-    loh = np.where(known | lost, (imbalances.estimates > ONE_ALLELE) | lost, np.nan)
+    mosaic = imbalances.is_long & (imbalances.estimates > CLEAR_IMBALANCE)
+    mosaic &= heights < GAIN_PER_IMBALANCE * imbalances.estimates
+    loh = np.where(known | lost, (imbalances.estimates > ONE_ALLELE) | mosaic | lost, np.nan)
     if columns:
         if (
             imbalances.sites.genotyped
@@ -121,7 +127,8 @@ def _states(
             total = total if low <= MOST_COPIES else round(copies)
             for minor in range(min(total // 2, MOST_COPIES) + 1):
                 major, chance = total - minor, _prior(total - minor, minor)
-                if major == rest_major and minor == rest_minor:
+                is_rest = major == rest_major and minor == rest_minor
+                if is_rest and abs(copies - rest) < APART * errors[s]:
                     chance *= USUAL_STATE
                 clonal = (
                     (1 - SUBCLONAL)

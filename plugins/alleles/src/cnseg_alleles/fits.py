@@ -5,17 +5,18 @@ from typing import Any
 
 import numpy as np
 
-from cnseg.plugin import Columns, Estimate, Floats, Indices, Profile, Segments, chromosome_roles
+from cnseg.plugin import Columns, Estimate, Floats, Indices, Profile, Segments
 from cnseg_alleles import prior
 from cnseg_alleles.imbalance import Imbalances
 from cnseg_alleles.lattice import Measured, Points, log_likelihoods
-from cnseg_alleles.sites import FEWEST_SITES, Sites
+from cnseg_alleles.sex import sex_by_alleles
 from cnseg_alleles.whole_genome import Genome
 
 COMMONEST_COPIES = np.arange(1.0, 7)
 COMPRESSIONS = 1.07 ** np.arange(-17, 2)
 UNCOMPRESSED = 0.5
 """The prior probability that ratios are not compressed, as those of sequencing are not."""
+LIKELY_UNCOMPRESSED = 1 / 3
 SHIFTS = np.array([-0.012, 0.0, 0.012])
 GLANCE, SURVIVORS, RUNNERS_UP = 30, 250, 12
 """Every point is scored on so many segments. The best are then scored on all, by kind of genome."""
@@ -23,7 +24,6 @@ MISLED = {True: 0.03, False: 0.06}
 """With alleles and without: the share of genomes in which a wrong fit looks certain."""
 PURITY_WITHIN, PLOIDY_WITHIN, SAME_BASELINE = 0.05, 0.3, 0.04
 FEWEST_FITS, MOST_FITS, LEAST_PROBABILITY = 3, 6, 1e-4
-LEAST_ON_X = 0.01
 PURITY_CELL, PLOIDY_CELL, HIGHEST_PLOIDY, LOWEST_SCORE = 0.04, 0.2, 7.0, -40.0
 """The landscape's grid."""
 NO_SITES = "too few of its allele frequencies can be used, so only its ratios were"
@@ -36,7 +36,7 @@ def estimate_fit(
     if imbalances is None and needs_alleles:
         return Estimate(notice=NO_SITES)
     columns = {"baf": imbalances.frequencies} if imbalances else None
-    sex = {"sex": "female"} if imbalances and _has_two_xs(profile, imbalances.sites) else {}
+    sex = {"sex": sex_by_alleles(profile, imbalances.sites, facts) if imbalances else None}
     genome = Genome.of(profile, segments, imbalances)
     stated = {"purity", "ploidy"} & facts.keys()
     if genome is None or "fit_probability" in facts or not (stated or genome.is_tumour):
@@ -58,17 +58,6 @@ def estimate_fit(
         found["baseline_probability"] = fits["probability"][alike].sum()
     landscape = _landscape(points.purity, ploidies, scores)
     return Estimate(found | sex, columns, fits=fits, landscape=landscape)
-
-
-def _has_two_xs(profile: Profile, sites: Sites) -> bool:
-    """A tumour that has lost an X has a man's ratios, but not his lack of heterozygous sites."""
-    starts, probes = profile.offsets[:-1], profile.probes
-    measured = np.add.reduceat(sites.codes > 0, starts, dtype=np.int64)
-    both = np.add.reduceat(sites.heterozygous, starts, dtype=np.int64)
-    x, autosomes = np.array(chromosome_roles(probes.standard_names)) == "X", probes.autosomal
-    on_x, elsewhere = (both @ own / max(measured @ own, 1) for own in (x, autosomes))
-    usual = both @ x >= LEAST_ON_X * both.sum()  # where homozygous sites are left out
-    return bool(both @ x >= FEWEST_SITES and usual and on_x > elsewhere / 2 > 0)
 
 
 def _grid(facts: Mapping[str, Any], with_alleles: bool) -> Points:
@@ -130,8 +119,12 @@ def _ranked(genome: Genome, points: Points, ploidies: Floats, scores: Floats) ->
         if len(rows) >= FEWEST_FITS and mass < LEAST_PROBABILITY:
             break
         peaks.append(peak)
-        means = (mode @ own / mass for own in (points.purity, ploidies, points.compression))
-        rows.append((*means, mass))
+        *means, compression = (
+            mode @ own / mass for own in (points.purity, ploidies, points.compression)
+        )
+        # Where the ratios leave it open, a mean would only be that of the prior.
+        is_whole = mode @ (points.compression == 1) > LIKELY_UNCOMPRESSED * mass
+        rows.append((*means, 1.0 if is_whole else compression, mass))
     purity, ploidy, compression, probability = np.array(rows).T
     return {
         "purity": purity.round(3),

@@ -116,6 +116,8 @@ def _densities(
                 rate, between = (BELOW_NONE, SUBCLONAL) if copies < 0 else (AMPLIFIED, AMPLIFIED)
                 between /= 1 + (rate * (copies - held)) ** 2
             between *= up_to[s, int(held / (2 * STEP * (held + stroma)) + 0.5)]
+            # Where copies lie closer than the error, they cannot pile up higher than one does.
+            between /= math.sqrt(1 + (student(0.0) * precision) ** -2)
             share = held - low
             for k in range(width):
                 near = (1 - share) * totals[low, k] + share * totals[low + 1, k]

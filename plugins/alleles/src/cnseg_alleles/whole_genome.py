@@ -17,6 +17,8 @@ MOST_SEGMENTS = 150
 SAME_LEVEL = 0.025
 LEAST_ALTERED, SHORTEST = 0.02, 0.005
 """As shares of the genome. With less clearly altered, in longer segments, there is no purity."""
+LEAST_BASES, LEAST_OF_A_REGION = 15e6, 0.1
+"""A few regions need so many bases altered, or this share of theirs. Less may be inherited."""
 LEAST_HEIGHT, LEAST_BALANCED_HEIGHT, LEAST_Z, LEAST_IMBALANCE = 0.08, 0.2, 5.0, 0.035
 DOUBLED_FROM = 2.7
 """Below this ploidy the baseline is two copies, if enough of the genome has them."""
@@ -59,7 +61,10 @@ class Genome:
         altered = np.abs(heights) > np.maximum(least, LEAST_Z * standard_errors)
         if imbalances:  # a run of homozygosity is no sign of a tumour
             altered |= (imbalances.estimates > LEAST_IMBALANCE) & ~imbalances.homozygous
-        is_tumour = bool(shares @ (altered[own] & (shares > SHORTEST)) >= LEAST_ALTERED)
+        altered, bounds = altered[own] & (shares > SHORTEST), segments.bounds
+        bases = (profile.probes.end[bounds[1:] - 1] - profile.probes.start[bounds[:-1]])[own]
+        is_long = bases @ altered >= min(LEAST_BASES, LEAST_OF_A_REGION * bases.sum())
+        is_tumour = bool(shares @ altered >= LEAST_ALTERED and is_long)
         measured = Measured(heights[used], errors[used], says, alleles)
         return cls(level, heights[own], shares, measured, is_tumour)
 

@@ -1,6 +1,7 @@
 """The noise that tumours share, learned from their residuals."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 
 import numpy as np
 
@@ -45,4 +46,9 @@ def against_cohort(profile: Profile, learned: Learned) -> Profile:
     values = patterns.removed_from(
         given, weights, everything, probes.offsets, patterns.mixtures_without(given)
     )
-    return profile.with_values(np.where(at < 0, profile.values, values[at]))
+    cleaned = profile.with_values(np.where(at < 0, profile.values, values[at]))
+    if not (y := bins_of(profile.probes, "Y")).any():
+        return cleaned
+    # Y keeps the noise that the rest has lost, and must not be judged by theirs.
+    kept = min(cleaned.noise / profile.noise, 1) ** 2
+    return replace(cleaned, weights=profile.kernel_weights * np.where(y, kept, 1))
