@@ -10,6 +10,8 @@ from cnseg.plugin.validation import Segmentation, checked_segments
 from cnseg.segmenting.result import Result
 
 AWKWARD_NAMES = ["<b>x</b>", "</script>", "$a_b$", "=1+1", "<!--<script>", "$\\nonsense{$"]
+BANDS = "chr17\t0\t24000000\tp11\nchr17\t24000000\t30000000\tq11.1\n"
+BANDS += "chr17\t30000000\t32000000\tq11.2\nchr17\t32000000\t81000000\tq12\n"
 GENES = Annotation(Regions.of("genes", [("ERBB2", "chr17", 37_800_001, 37_900_000)]))
 REGIONS = {
     "chr17:34-36M": "chr17:34,000,000-36,000,000",
@@ -22,6 +24,9 @@ REGIONS = {
     "chr17:37,850,000": "chr17:37,350,000-38,350,000",
     "23:200kb": "chrX:100,000-700,000",
     "erbb2": "chr17:37,300,001-38,400,000",
+    "17q11": "chr17:24,000,001-32,000,000",
+    "CHR17Q": "chr17:24,000,001-80,000,000",
+    "17q3": "is named '17q3'",
     "17:36M-34M": "ends before it starts",
     "17:90-95M": "span 100,000-80,000,000",
     "17:x": "like chr8",
@@ -29,6 +34,11 @@ REGIONS = {
     "MYC": "chromosome or gene is named 'MYC'",
 }
 """For `wide_fit`, in a page and in a figure: what is shown, or a part of the complaint."""
+
+
+def with_bands(folder):
+    (path := folder / "bands.txt").write_text(BANDS)
+    return GENES.or_else(Annotation.read(None, path))
 
 
 def wide_fit(name="s", events=()):

@@ -11,11 +11,11 @@ from matplotlib.colors import to_rgb
 
 from cnseg.model.errors import CnsegError
 from cnseg.model.segments import Call
-from cnseg.pictures.genome_axis import GenomeAxis, Region, genes_in
+from cnseg.pictures.genome_axis import GenomeAxis, Region, bands_in, genes_in
 from cnseg.pictures.overview import Overview, Strip
 from cnseg.pictures.palette import CALL_COLOURS
 from cnseg.pictures.thinning import shown_probes, value_range
-from picture_support import GENES, REGIONS, known_fit, wide_fit
+from picture_support import GENES, REGIONS, known_fit, wide_fit, with_bands
 
 events = st.lists(
     st.tuples(st.integers(0, 299), st.integers(1, 120), st.sampled_from([-2, -0.5, 0.5, 2])),
@@ -45,14 +45,14 @@ def test_regions_as_people_write_them(text):
 
 
 @pytest.mark.parametrize(("text", "shown"), REGIONS.items())
-def test_regions_as_in_the_page(text, shown):
-    axis, genes = axis_of(wide_fit()), genes_in(GENES)
+def test_regions_as_in_the_page(text, shown, tmp_path):
+    axis, genes, bands = axis_of(wide_fit()), genes_in(GENES), bands_in(with_bands(tmp_path))
     if shown.startswith("chr") and ":" in shown:
-        region = axis.find(text, genes)
+        region = axis.find(text, genes, bands)
         assert f"chr{region.chromosome}:{region.start:,}-{region.end:,}" == shown
     else:
         with pytest.raises(CnsegError, match=shown):
-            axis.find(text, genes)
+            axis.find(text, genes, bands)
 
 
 def test_a_region_is_cut_to_the_probes():

@@ -8,7 +8,7 @@ import pytest
 from allele_support import DIPLOID, segmented, tumour_table
 from cnseg.model.quality import qc_row
 from cnseg.segmenting.segment_page import write_segment_report
-from picture_support import GENES, REGIONS, wide_fit
+from picture_support import REGIONS, wide_fit, with_bands
 
 SHOWN = """const text = (id) => document.getElementById(id).textContent;
 return document.body.ariaBusy === "false" && {
@@ -40,7 +40,9 @@ def test_links_regions_history_and_alleles(firefox, tmp_path):
         wide_fit("b", [(375, 8, 2.0)]),
         *segmented(tumour_table(DIPLOID[:8], 0.6)).fits,
     ]
-    write_segment_report(path := tmp_path / "r.html", fits, list(map(qc_row, fits)), {}, (), GENES)
+    write_segment_report(
+        path := tmp_path / "r.html", fits, list(map(qc_row, fits)), {}, (), with_bands(tmp_path)
+    )
     firefox.navigate(f"{path.as_uri()}#sample=b&region=ERBB2")
     assert (shown()["name"], shown()["carriers"][:10]) == ("b", "1 of the 2")
     firefox.find_element("css selector", "#qc tbody tr:last-child td").click()

@@ -19,7 +19,7 @@ from cnseg.model.segments import Call
 from cnseg.pictures.palette import CALL_COLOURS, INK, LOH, MAJOR
 from cnseg.segmenting import segment_page
 from cnseg.segmenting.segment_page import write_segment_report
-from picture_support import AWKWARD_NAMES, GENES, REGIONS, known_fit, wide_fit
+from picture_support import AWKWARD_NAMES, GENES, REGIONS, known_fit, wide_fit, with_bands
 
 CONFIG = {"method": "known", "inputs": ["/home/someone/tumours.tsv"]}
 LEFT, RIGHT = 112, 8  # the margins of a canvas
@@ -203,8 +203,8 @@ def cohort_page(report):
     return report(*fits, annotation=GENES)
 
 
-def test_regions_as_in_a_figure(report):
-    page = report(wide_fit(), annotation=GENES)
+def test_regions_as_in_a_figure(report, tmp_path):
+    page = report(wide_fit(), annotation=with_bands(tmp_path))
     for text, shown in REGIONS.items():
         go(page, text)
         if shown.startswith("chr") and ":" in shown:

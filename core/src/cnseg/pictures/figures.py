@@ -18,7 +18,7 @@ from cnseg.model.errors import CnsegError
 from cnseg.model.segments import Call, Fit
 from cnseg.pictures import allele_views, landmarks, palette, views
 from cnseg.pictures.allele_data import has_alleles, has_copies
-from cnseg.pictures.genome_axis import Gene, genes_in
+from cnseg.pictures.genome_axis import Gene, bands_in, genes_in
 from cnseg.pictures.overview import Overview, Strip
 from cnseg.pictures.palette import CALL_COLOURS
 from cnseg.pictures.plot_options import PlotOptions, ViewOfFits
@@ -82,7 +82,8 @@ def draw(fits: Sequence[Fit], options: PlotOptions, annotation: Annotation) -> P
         return _landscapes(fits, options)
     overview = Overview.of(map(Strip.of, fits))
     genes = genes_in(annotation.with_genes_of(fits[0])) if options.region or options.label else []
-    region = overview.axis.find(options.region, genes) if options.region else None
+    bands = bands_in(annotation)
+    region = overview.axis.find(options.region, genes, bands) if options.region else None
     least_width = max(_LEAST_WIDTH, _LEAST_PIXELS / options.dpi) / options.width
     scope = views.Scope(overview.axis, region, options.limit, least_width)
     if options.trait and view not in ("cohort", "heatmap"):

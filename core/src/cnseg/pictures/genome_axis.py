@@ -17,6 +17,7 @@ from cnseg.model.samples import Probes
 
 _POSITION = r"(\d[\d,]{0,20}(?:\.\d+)?)\s*([kmg]b?|bp?|)"
 _RANGE = re.compile(rf"\s*{_POSITION}\s*(?:(?:-|–|\.\.)\s*{_POSITION}\s*)?", re.IGNORECASE)
+_BAND = re.compile(r"(.+?)([pq][\w.]*)", re.IGNORECASE)
 FLANK = 500_000
 """What is shown on each side of a single position, and at least of a gene."""
 _UNITS = {"": 1, "b": 1, "k": 10**3, "m": 10**6, "g": 10**9}
@@ -41,6 +42,16 @@ def genes_in(annotation: Annotation) -> list[Gene]:
         return []
     regions = map(Region, genes.standard, genes.start.tolist(), genes.end.tolist())
     return list(map(Gene, genes.name, regions))
+
+
+def bands_in(annotation: Annotation) -> list[Gene]:
+    """Each under a name such as q24.21."""
+    each = annotation.bands.bands.items() if annotation.bands else ()
+    return [
+        Gene(name, Region(chromosome, start, end))
+        for chromosome, own in each
+        for name, start, end in zip(own.names, own.start.tolist(), own.end.tolist(), strict=True)
+    ]
 
 
 def extents(probes: Probes) -> list[Region]:
@@ -98,8 +109,10 @@ class GenomeAxis:
         shifts = np.array([self.shifts[name] for name in probes.standard_names])
         return shifts.repeat(np.diff(probes.offsets)) + (probes.start + probes.end) // 2
 
-    def find(self, text: str, genes: Sequence[Gene] = ()) -> Region:
-        """What to show for `chr8`, `8:1.5-2M`, a position or a gene, cut to the probes' span."""
+    def find(self, text: str, genes: Sequence[Gene] = (), bands: Sequence[Gene] = ()) -> Region:
+        """What to show for `chr8`, `8:1-2M`, `8q24`, a position or a gene, cut to the probes."""
+        if self.name_of(text) not in self.shifts and (band := self._band(text.strip(), bands)):
+            return self._cut(band, text)
         name, limits = text.strip(), None
         if ":" in text and self.name_of(text) not in self.shifts:
             name, limits = text.rsplit(":", 1)
@@ -108,7 +121,9 @@ class GenomeAxis:
             flank = max(FLANK, gene.end - gene.start + 1)
             return self._cut(Region(gene.chromosome, gene.start - flank, gene.end + flank), text)
         if limits is None:
-            return self._whole(name, text, "If it is a gene, give --genes FILE. ")
+            return self._whole(
+                name, text, "A gene needs --genes FILE, and a band --cytobands FILE. "
+            )
         chromosome = self._whole(name, text).chromosome
         if not (found := _RANGE.fullmatch(limits)):
             raise CnsegError(f"region '{text}' is not written like chr8 or chr8:1-2000000")
@@ -119,6 +134,15 @@ class GenomeAxis:
         if start > end:
             raise CnsegError(f"region '{text}' ends before it starts")
         return self._cut(Region(chromosome, start, end), text)
+
+    def _band(self, text: str, bands: Sequence[Gene]) -> Region | None:
+        """All those whose names begin so, as those of an arm do."""
+        if not (found := _BAND.fullmatch(text)):
+            return None
+        chromosome, name = self.name_of(found[1]), found[2].lower()
+        on_it = (band for band in bands if band.region.chromosome == chromosome)
+        own = [band.region for band in on_it if band.name.lower().startswith(name)]
+        return Region(chromosome, own[0].start, own[-1].end) if own else None
 
     def find_gene(self, name: str, genes: Sequence[Gene]) -> Gene:
         """Of several copies, the first on a chromosome that has probes."""

@@ -23,7 +23,7 @@ from cnseg.pictures.allele_data import (
     landscape_cells,
     shown_alleles,
 )
-from cnseg.pictures.genome_axis import FLANK, genes_in
+from cnseg.pictures.genome_axis import FLANK, bands_in, genes_in
 from cnseg.pictures.overview import DETAILS, Overview, Strip
 from cnseg.pictures.packing import packed, packed_positions, packed_ratios
 from cnseg.pictures.page import render, write_page
@@ -73,6 +73,10 @@ def write_segment_report(
         "segments": _segments(overview),
         "notes": _notes(overview),
         "genes": _genes(overview, annotation),
+        "bands": [
+            [band.region.chromosome, band.name, band.region.start, band.region.end]
+            for band in bands_in(annotation or Annotation())
+        ],
         "flank": FLANK,
         "reach": REACH,
         "lowestScore": LOWEST_SCORE,

@@ -83,6 +83,14 @@ function parseEnds(limits) {
   return [start, end];
 }
 
+/** The chromosome and the ends of all the bands whose names begin so, as in 8q or 8q24; or null. */
+function bandNamed(text) {
+  const [, name = "", begin] = text.trim().toLowerCase().match(/^(.+?)([pq][\w.]*)$/) ?? [];
+  const chromosome = chromosomeNamed(name);
+  const own = data.bands.filter(([on, band]) => on === chromosome?.name && band.toLowerCase().startsWith(begin));
+  return own.length ? [chromosome, own[0][2], own.at(-1)[3]] : null;
+}
+
 /** A typed region's `view`; and for a gene or a position, its own places and name as `focus`.
     Throws a RangeError that says what is wrong with it. */
 function parseRegion(text) {
@@ -90,7 +98,9 @@ function parseRegion(text) {
   const [, name, limits] = (!chromosomeNamed(text) && text.match(/^(.*):(.*)$/)) || [text, text];
   let chromosome = chromosomeNamed(name);
   let [start, end, flank, label] = [0, Infinity, 0];
-  if (!chromosome && limits === undefined && genes.name.length) {
+  if (!chromosome && bandNamed(text)) {
+    [chromosome, start, end] = bandNamed(text);
+  } else if (!chromosome && limits === undefined && genes.name.length) {
     const g = genes.name.findIndex((gene) => gene.toLowerCase() === name.trim().toLowerCase());
     if (g < 0) throw new RangeError(`No chromosome or gene is named '${name}'.`);
     [chromosome, start, end, label] = [chromosomes[genes.chromosome[g]], genes.start[g], genes.end[g], genes.name[g]];
