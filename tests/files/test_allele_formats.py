@@ -96,8 +96,10 @@ def test_a_vcf_with_its_normal(tmp_path):
 
 def test_another_persons_normal_is_refused(tmp_path):
     ratios, own = saved(tmp_path / "t.tsv", PLACES.assign(t=T.t)), counts(tmp_path / "1", "t", B)
-    with pytest.raises(cnseg.CnsegError, match="'t' and of the normal 'n' are not of one person"):
+    with pytest.raises(cnseg.CnsegError, match="'t' and the normal 'n' are not of one person"):
         tracks(ratios, baf=own, normal_baf=counts(tmp_path / "2", "n", np.roll(NORMAL_B, 1)))
+    with pytest.raises(cnseg.CnsegError, match="'t' and its normal are not of one person"):
+        segmented(T.drop(columns="genotype").assign(normal_baf=np.roll(T.genotype, 1)))
 
 
 def test_gatk_counts_are_matched_by_name_and_placed_on_bins(tmp_path, caplog):

@@ -174,3 +174,25 @@ def test_what_an_edit_outdates_is_found_afresh_or_left_empty(tumour):
     assert found.call[recalled - 1] == "neutral"
     assert np.isnan(found.copy_number[recalled - 1])
     assert found.call[blank - 1] == "gain"
+
+
+def test_typed_cells_stand_and_one_edited_row_moves_no_baseline(tumour):
+    usual = tumour.copy_number[tumour.centred.abs().idxmin()]
+    flat = tumour.index[(tumour.call == "neutral") & (tumour.copy_number == usual)]
+    gained = tumour.index[tumour.call == "gain"][0]
+    edited = tumour.copy()
+    edited.loc[flat[:2], "copy_number"] = usual + 1, usual - 1
+    edited.loc[gained, ["call", "copy_number"]] = "amplification", 12
+    found = curated(edited, probes="first")
+    assert found.call[[*flat[:3], gained]].tolist() == ["gain", "loss", "neutral", "amplification"]
+    assert found.loh[flat[:2]].isna().all()
+
+    edited = tumour.copy()
+    edited.loc[flat[0], ["log2", "level", "copy_number", "call"]] = -0.9, -0.9, np.nan, ""
+    assert curated(edited).call[flat[0]] == "loss"
+
+
+def test_a_restated_fit_gives_new_copies(tumour):
+    purity = cnseg.open_result("first").qc.purity[0]
+    found = curated(tumour, probes="first", purity=purity / 2, ploidy=6)
+    assert found.copy_number[found.centred.abs().idxmin()] == 6

@@ -10,6 +10,7 @@ from cnseg.plugin import Baseline, Caller, Calls, Floats, Profile, Segments, nor
 CHANGE_IN_WAVES, WAVE_CREST = 8.0, 0.19
 """A short change must exceed this many SDs of the wave, up to `WAVE_CREST` in log2: just under one
 gained copy in 30% of the cells."""
+SAME_LEVEL = 0.02
 
 
 class BaselineCaller(Caller):
@@ -54,5 +55,9 @@ def _unaltered_copies(
 ) -> Floats:
     """The autosomes' copies at the baseline, and on X and Y their share of those."""
     normal = normal_copies(profile, segments, baseline)
-    distances = np.where(normal == 2, np.abs(segments.levels - baseline.neutral), np.inf)
-    return np.floor(copies[distances.argmin()] * normal / 2 + 0.5)
+    distances = np.abs(segments.levels - baseline.neutral)
+    distances[(normal != 2) | np.isnan(copies)] = np.inf
+    near = distances <= distances.min() + SAME_LEVEL
+    kinds, kind = np.unique(copies[near], return_inverse=True)
+    commonest = kinds[np.bincount(kind, segments.sizes[near]).argmax()]
+    return np.floor(commonest * normal / 2 + 0.5)

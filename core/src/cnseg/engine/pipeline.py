@@ -19,6 +19,7 @@ from cnseg.engine.masking import UnusableSampleError, require_tracks, to_profile
 from cnseg.engine.registry import Kind, check_declarations, installed
 from cnseg.engine.stages import Draft
 from cnseg.engine.workers import SharingContext
+from cnseg.model.alleles import why_two_people
 from cnseg.model.columns import Column, Declared
 from cnseg.model.errors import CnsegError, PluginError, listed
 from cnseg.model.facts import StatedFacts
@@ -151,6 +152,8 @@ class Pipeline:
         if not self.alleles:
             kept = {k: track for k, track in sample.tracks.items() if k not in ALLELE_TRACKS}
             sample = replace(sample, tracks=kept)
+        if NORMAL_BAF in sample.tracks and (cause := why_two_people(sample.tracks)):
+            raise UnusableSampleError(f"sample '{sample.name}' and its normal {cause}")
         profile = to_profile(sample)
         if ("purity" in facts) != ("ploidy" in facts):
             self._require_estimate(

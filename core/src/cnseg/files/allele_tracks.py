@@ -10,6 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from cnseg.files.allele_files import names_in, read_alleles
+from cnseg.model.alleles import why_two_people
 from cnseg.model.arrays import Floats, Indices, median
 from cnseg.model.errors import CnsegError, listed
 from cnseg.model.facts import folded
@@ -22,8 +23,6 @@ LEAST_MINOR, LEAST_MINOR_IN_A_NORMAL = 0.06, 0.35
 """The frequencies from which a site may be heterozygous."""
 DEEPEST = 2.0
 """A site with so many times the usual reads may lie in a repeat, and is the last choice."""
-HOMOZYGOUS_WITHIN, GAINED_BELOW, MOST_GAINED, FEWEST_COMPARED = 0.03, 0.7, 0.2, 50
-"""Between two people, over a third of the sites that are homozygous in one differ in the other."""
 _LEAST_PLACED = 0.01
 
 logger = logging.getLogger(__name__)
@@ -124,7 +123,8 @@ def _placed(sites: Sample, normal: Sample | None, bins: Probes, path: Path) -> d
     is_heterozygous = np.abs(sites.values - 0.5) < 0.5 - LEAST_MINOR
     if normal:
         tracks[NORMAL_BAF] = _at(sites.probes, normal)
-        _require_one_person(sites, tracks[NORMAL_BAF], normal.name)
+        if cause := why_two_people(tracks):  # the bins will hold few homozygous sites to show it
+            raise CnsegError(f"'{sites.name}' and the normal '{normal.name}' {cause}")
         is_heterozygous = np.abs(tracks[NORMAL_BAF] - 0.5) <= 0.5 - LEAST_MINOR_IN_A_NORMAL
     held = _bins_of(sites.probes, bins)
     if np.count_nonzero(held >= 0) <= _LEAST_PLACED * min(len(held), len(bins)):
@@ -138,17 +138,6 @@ def _placed(sites: Sample, normal: Sample | None, bins: Probes, path: Path) -> d
     for name, track in tracks.items():
         placed[name][held[rows]] = track[rows]
     return placed
-
-
-def _require_one_person(sites: Sample, of_normal: Floats, normal: str) -> None:
-    """A tumour loses alleles, but seldom gains the reference's where the person has none."""
-    enough = sites.tracks.get(ALLELE_DEPTH, np.inf) >= FEWEST_NORMAL_READS
-    own = sites.values[(np.abs(of_normal - 1) < HOMOZYGOUS_WITHIN) & enough & (sites.values >= 0)]
-    if len(own) >= FEWEST_COMPARED and (share := np.mean(own < GAINED_BELOW)) > MOST_GAINED:
-        raise CnsegError(
-            f"the alleles of '{sites.name}' and of the normal '{normal}' are not of one person: "
-            f"{share:.0%} of the normal's homozygous sites differ. Give its own normal, or none"
-        )
 
 
 def _bins_of(sites: Probes, bins: Probes) -> Indices:

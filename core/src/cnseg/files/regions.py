@@ -13,14 +13,15 @@ from cnseg.model.chromosomes import bare_name, standard_names
 from cnseg.plugin import CnsegError, Columns, Indices
 from cnseg.tables.text import MAX_POSITION
 
-REACH = 1_000_000
-"""A gene between the two probes at a breakpoint goes with the nearer, up to this far from it."""
+REACH, WIDEST_GAP = 1_000_000, 5_000_000
+"""A gene between the two probes at a breakpoint goes with the nearer, if they lie so near."""
 
 
 def widened(intervals: Columns) -> Columns:
     """Each reaches halfway to its neighbours on the chromosome. They must be in order."""
     start, end, names = intervals["start"], intervals["end"], intervals["chromosome"]
-    halves = ((start[1:] - end[:-1] - 1) / 2).clip(0, REACH) * (names[1:] == names[:-1])
+    gaps = start[1:] - end[:-1] - 1
+    halves = (gaps / 2).clip(0, REACH) * ((names[1:] == names[:-1]) & (gaps < WIDEST_GAP))
     before, after = np.append(0, np.floor(halves)), np.append(np.ceil(halves), 0)
     return {**intervals, "start": start - before.astype(int), "end": end + after.astype(int)}
 

@@ -21,7 +21,7 @@ from cnseg.tables.writing import write_table
 SEGMENT_TABLE, SEG_FILE, QC_TABLE = "segments.tsv", "segments.seg", "qc.tsv"
 FITS_TABLE = "fits.tsv"
 SEGMENT_FILES = (SEGMENT_TABLE, SEG_FILE, QC_TABLE, PROBES, SEGMENTS, SAMPLES)
-_SAVED_DIGITS = 1e-4
+SAVED_DIGITS = 1e-4
 """What a spreadsheet may round off."""
 
 logger = logging.getLogger(__name__)
@@ -78,7 +78,7 @@ def _refuse_if_edited(path: Path, fits: StoredFits) -> None:
                 differs |= kept != np.array(table.text(key), dtype=object)
             elif fits.declared.get(key, Column()).kind is not bool:
                 found = table.ratios(key) if kept.dtype.kind == "f" else table.integers(key)
-                slack = _SAVED_DIGITS * (kept.dtype.kind == "f")
+                slack = SAVED_DIGITS * (kept.dtype.kind == "f")
                 differs |= ~np.isclose(found, kept, slack, slack, equal_nan=True)
         if differs.any():
             raise table.error(int(differs.argmax()), "this row is not the stored one")

@@ -5,7 +5,15 @@ import re
 import numpy as np
 
 from cnseg.model.arrays import Floats, Mask
-from cnseg.model.samples import ALLELE_DIFFERENCE, BAF, GENOTYPE, NORMAL_BAF, Profile
+from cnseg.model.samples import (
+    ALLELE_DEPTH,
+    ALLELE_DIFFERENCE,
+    BAF,
+    GENOTYPE,
+    NORMAL_BAF,
+    Profile,
+    Tracks,
+)
 
 BEYOND = 0.5
 """Noise takes an array's frequencies outside 0 to 1. Further out lie codes for none, such as 2."""
@@ -16,6 +24,8 @@ ONE_SIDED, AT_THE_MIRROR, PILED_UP = 0.005, 0.01, 0.02
 """Mirrored frequencies have hardly a share on one side of 0.5, but such a share close to it."""
 BAND_PROBES, BAND_QUANTILE = 60, 0.7
 """Two probes in three are homozygous, so this quantile lies in the outer band."""
+ONLY_B, BOTH_WITHIN, MOST_GAINED, FEWEST_COMPARED, FEWEST_READS = 0.97, 0.2, 0.15, 50, 10
+"""About a third of the sites at which one person has only B are heterozygous in another."""
 _TWO_ALLELES = re.compile(r"([A-Z0-9])[/| ]?([A-Z0-9])")
 
 
@@ -62,6 +72,24 @@ def genotypes_of(profile: Profile) -> tuple[Mask, Mask] | None:
     kinds = {cell: _zygosity(cell) for cell in set(cells)}
     found = np.fromiter(map(kinds.__getitem__, cells), np.int8, len(cells))
     return found == 2, found == 1
+
+
+def why_two_people(tracks: Tracks) -> str | None:
+    """A tumour loses alleles, but seldom gains the reference's where the normal has none."""
+    if not all(name in tracks and tracks[name].dtype != object for name in (BAF, NORMAL_BAF)):
+        return None
+    own, reads = _as_shares(tracks[BAF]), tracks.get(ALLELE_DEPTH)
+    compared = (_as_shares(tracks[NORMAL_BAF]) > ONLY_B) & np.isfinite(own)
+    if reads is not None and reads.dtype != object:
+        compared &= reads >= FEWEST_READS
+    if np.count_nonzero(compared) < FEWEST_COMPARED:
+        return None
+    if (share := np.mean(np.abs(own[compared] - 0.5) < BOTH_WITHIN)) <= MOST_GAINED:
+        return None
+    return (
+        f"are not of one person: {share:.0%} of the normal's homozygous sites are heterozygous in "
+        "the sample. Give its own normal, or none"
+    )
 
 
 def _zygosity(genotype: str) -> int:

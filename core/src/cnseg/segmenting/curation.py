@@ -1,16 +1,17 @@
 """What a user's edit of a result's segments changes, and what it leaves out of date."""
 
+from collections import defaultdict
 from dataclasses import dataclass
 
 import numpy as np
 
+from cnseg.files.segment_files import SAVED_DIGITS
 from cnseg.model.arrays import Columns, Floats, Indices, Mask
 from cnseg.model.probe_grid import find_probes
 from cnseg.model.samples import Profile
 from cnseg.model.segments import Fit
 
-_COPIES = ("copy_number", "major", "minor", "cell_fraction")
-_SAVED_DIGITS = 1e-4
+_COPIES = ("copy_number", "major", "minor", "cell_fraction", "loh")
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,31 +45,42 @@ class Edits:
             found[key] = np.where(np.isnan(found[key]), np.nan, places)
         return found
 
-    def without_stale(self, cells: Columns) -> tuple[Columns, Mask]:
+    def without_stale(self, cells: Columns, log2: Floats, restated: bool) -> tuple[Columns, Mask]:
         """The cells with NaN for what an edit has outdated; and the rows to measure afresh.
 
         What the user typed always stands. New ends outdate the rest but for the call, a new call
-        outdates the copies, and new copies outdate the call.
+        outdates the copies, new copies outdate the call, and `restated` facts outdate both.
         """
-        segments = self.before.segments
-        low, high = segments.containing(self.first), segments.containing(self.last)
-        moved = (segments.bounds[low] != self.first) | (segments.bounds[low + 1] != self.last + 1)
-        earlier = {**segments.columns, "level": segments.levels, "call": np.sign(self.before.calls)}
-        typed, nowhere = dict[str, Mask](), np.zeros(len(low), dtype=bool)
+        segments, source = self.before.segments, self._sources(log2)
+        bounds = segments.bounds
+        moved = (bounds[source] != self.first) | (bounds[source + 1] != self.last + 1)
+        earlier = {**segments.columns, "level": segments.levels, "call": self.before.calls}
+        typed = defaultdict[str, Mask](lambda: np.zeros(len(source), dtype=bool))
         for key, own in cells.items():
-            old = earlier.get(key, np.full(len(segments), np.nan))
-            new = np.sign(own) if key == "call" else own
-            typed[key] = np.isfinite(new) & ~_same(new, old[low])
-            for i in np.flatnonzero(high > low):
-                typed[key][i] &= not _same(new[i], old[low[i] : high[i] + 1]).any()
+            old = earlier[key][source] if key in earlier else np.full(len(own), np.nan)
+            typed[key] = np.isfinite(own) & ~_same(own, old)
 
-        recounted = typed.get("copy_number", nowhere)
-        recalled = typed["call"] & ~recounted
-        stale = {key: moved | (recalled | recounted) & (key in _COPIES) for key in cells}
-        stale["call"] = recounted
+        turned = typed["call"] & (np.sign(cells["call"]) != np.sign(earlier["call"][source]))
+        overruled = turned | typed["copy_number"]
+        stale = {key: moved | (overruled | restated) & (key in _COPIES) for key in cells}
+        stale["call"] = typed["copy_number"] | restated
+        if "loh" in stale:
+            stale["loh"] |= typed["major"] | typed["minor"]
         fresh = {key: np.where(stale[key] & ~typed[key], np.nan, own) for key, own in cells.items()}
-        return fresh, moved & ~recalled & ~recounted
+        return fresh, (moved | restated) & ~overruled & ~typed["major"] & ~typed["minor"]
+
+    def _sources(self, log2: Floats) -> Indices:
+        """The earlier segment whose row each one was made from, which its log2 gives away."""
+        segments, probes = self.before.segments, self.before.profile.probes
+        source, names = (
+            segments.containing(self.first),
+            probes.chromosome_names(segments.bounds[:-1]),
+        )
+        for i in np.flatnonzero(~_same(log2, segments.means[source])):
+            gaps = np.where(names == names[source[i]], np.abs(segments.means - log2[i]), np.inf)
+            source[i] = gaps.argmin() if gaps.min() < SAVED_DIGITS else source[i]
+        return source
 
 
 def _same(new: Floats, old: Floats) -> Mask:
-    return np.isclose(new, old, _SAVED_DIGITS, _SAVED_DIGITS)
+    return np.isclose(new, old, SAVED_DIGITS, SAVED_DIGITS)

@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from cnseg.builtin.baseline_caller import BaselineCaller
 from cnseg.engine.masking import to_profile
@@ -13,8 +14,10 @@ from cnseg.engine.pipeline import Pipeline, Stage
 from cnseg.engine.stages import Draft
 from cnseg.files.gene_files import names_in
 from cnseg.files.outside_tables import SegmentTable
+from cnseg.files.segment_files import SAVED_DIGITS
 from cnseg.model.arrays import Calls, Columns, Floats, Indices, median, segment_means
 from cnseg.model.chromosomes import bare_name
+from cnseg.model.chromosomes import roles as chromosome_roles
 from cnseg.model.errors import CnsegError
 from cnseg.model.samples import Profile, Sample
 from cnseg.model.segment_table import IMPORTED_COLUMNS, segment_columns
@@ -109,7 +112,8 @@ class Importer:
         own |= {"level": self.table.level[rows], "call": self.table.calls[rows]}
         edits = Edits.of(before, profile, bounds) if before else None
         if edits and "centred" in self._given:
-            own, afresh = edits.without_stale(own)
+            restated = bool(self.pipeline.facts.of(draft.name))
+            own, afresh = edits.without_stale(own, self._given["log2"][rows], restated)
         else:
             afresh = np.zeros(len(rows), dtype=bool)
         levels, calls = own.pop("level"), own.pop("call")
@@ -141,30 +145,39 @@ class Importer:
             draft.segments,
             self.pipeline.facts.of(draft.name),
         )
-        neutral = edits.neutral() if edits else self._neutral_of(rows)
+        blocks = profile.probes.chromosome_of(segments.bounds[:-1])
+        roles = np.array(chromosome_roles(profile.probes.standard_names))[blocks]
+        neutral = edits.neutral() if edits else self._neutral_of(rows, roles)
         found: dict[str, Any] = {"sex": "female"} if _has_two_x(profile, segments, own) else {}
         if neutral is not None:
-            autosomal = profile.probes.autosomal[profile.probes.chromosome_of(segments.bounds[:-1])]
-            found["centre"] = float(median(neutral[autosomal] if autosomal.any() else neutral))
+            found["centre"] = float(median(neutral[roles == min(roles)]))
         draft.facts = {**found, **draft.facts}
+        is_inferred = "sex" not in draft.facts
         if "centre" not in draft.facts:
             self._require_whole_genome(draft, np.unique(rows))
         self.pipeline.run(draft, Stage.ESTIMATE, Stage.ESTIMATE)
         if neutral is None or stated.keys() & {"centre", "sex", "reference_sex"}:
             return
         baseline, x = draft.baseline, segments_on(profile.probes, segments, "X")
-        is_inferred = "sex" not in found and not edits
         if x and is_inferred and np.abs(neutral - baseline.neutral)[x].max() > SAME_LEVEL:
             baseline = replace(baseline, sex="unknown")  # the table's baseline knows better
             draft.facts = {key: own for key, own in draft.facts.items() if key != "sex"}
         draft.baseline = replace(baseline, neutral=neutral)
 
-    def _neutral_of(self, rows: Indices) -> Floats | None:
+    def _neutral_of(self, rows: Indices, roles: NDArray[Any]) -> Floats | None:
+        """One level each for the autosomes, X and Y, so that no edited row has its own."""
         if "centred" not in self._given:
             return None
-        neutral = (self._given["log2"] - self._given["centred"])[rows]
-        known = np.isfinite(neutral)
-        return np.where(known, neutral, median(neutral[known])) if known.any() else None
+        given = (self._given["log2"] - self._given["centred"])[rows]
+        if not (known := np.isfinite(given)).any():
+            return None
+        centre = median(given[known & (roles == min(roles[known]))])
+        neutral = np.full(len(rows), centre)
+        for role in set(roles[known]) - {""}:
+            shifted = (roles == role) & ~(np.abs(given - centre) < SAVED_DIGITS)  # all but X's tips
+            if (shifted & known).sum() > (roles == role).sum() / 4:
+                neutral[shifted] = median(given[shifted & known])
+        return neutral
 
     def _require_whole_genome(self, draft: Draft, rows: Indices) -> None:
         table = self.table

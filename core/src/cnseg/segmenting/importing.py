@@ -17,6 +17,7 @@ from cnseg.files.outside_tables import SegmentTable
 from cnseg.files.run_record import RECORD
 from cnseg.files.sample_sheet import read_facts
 from cnseg.files.scale import linear_centre
+from cnseg.files.segment_files import write_fits
 from cnseg.model.columns import Declared
 from cnseg.model.errors import CnsegError, listed
 from cnseg.model.facts import SampleFacts, StatedFacts, name_finder
@@ -67,8 +68,6 @@ class ImportJob(SampleFacts, Job):
     """Write report.html."""
 
     def run(self, display: Display) -> Result:
-        from cnseg.files.segment_files import write_fits
-
         reading = validated(ReadOptions, {"encoding": self.encoding})
         side_files = [path for path in (self.sample_sheet, self.genes, self.cytobands) if path]
         files = input_files(self.inputs, side_files)

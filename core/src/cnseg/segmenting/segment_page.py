@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from cnseg.files.annotation import Annotation
-from cnseg.files.regions import REACH
+from cnseg.files.regions import REACH, WIDEST_GAP
 from cnseg.model.columns import Column, Declared
 from cnseg.model.quality import QC_MEANINGS, qc_columns
 from cnseg.model.samples import Probes
@@ -79,6 +79,7 @@ def write_segment_report(
         ],
         "flank": FLANK,
         "reach": REACH,
+        "widestGap": WIDEST_GAP,
         "lowestScore": LOWEST_SCORE,
         "cohort": _cohort(overview) if len(samples) > 1 else None,
         "calls": {

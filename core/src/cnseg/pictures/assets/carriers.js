@@ -9,7 +9,8 @@ function segmentsIn([left, right], isGene) {
     for (let s = first; s < stop; s++) {
       if (segments.right[s] > left && segments.left[s] < right) found.push(s);
       else if (isGene && s > first && segments.left[s] >= right && segments.right[s - 1] <= left && segments.chromosome[s] === segments.chromosome[s - 1]) {
-        const reach = Math.min((segments.left[s] - segments.right[s - 1]) / 2, data.reach);
+        const gap = segments.left[s] - segments.right[s - 1];
+        const reach = gap < data.widestGap ? Math.min(gap / 2, data.reach) : 0;
         if (left < segments.right[s - 1] + reach) found.push(s - 1);
         if (right > segments.left[s] - reach) found.push(s);
       }
