@@ -281,3 +281,18 @@ def test_true_levels_without_a_loss_get_no_notice(caplog):
     levels = np.repeat([0, 0.58, 0], 200)
     cnseg.read(pd.DataFrame({"chromosome": "1", "position": np.arange(1, 601), "a": levels}))
     assert not caplog.text
+
+
+def test_coverage_under_another_name_is_coverage_though_its_depths_are_rounded(tmp_path):
+    depths = np.random.default_rng(0).lognormal(-1, 1.2, 500)
+    bins = {"chromosome": "1", "start": 9000 * np.arange(500), "end": 9000 * np.arange(1, 501)}
+    bins |= {"gene": "-", "depth": depths.round(3), "log2": np.log2(depths)}
+    bins["depth"][0] = 0
+    pd.DataFrame(bins).to_csv(path := tmp_path / "resaved.csv", index=False)
+    assert "counted_reads" in cnseg.read(path)[0].tracks
+
+
+def test_mappability_is_not_taken_for_gc_content(tmp_path):
+    (path := tmp_path / "map.wig").write_text("fixedStep chrom=1 start=1 step=9\n" + "0.97\n" * 9)
+    with pytest.raises(cnseg.CnsegError, match="no GC content"):
+        cnseg.read(pd.DataFrame({"chr": [1, 1], "position": [1, 10], "t": [0.1, -0.1]}), gc=path)

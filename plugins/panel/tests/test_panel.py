@@ -7,6 +7,7 @@ import pytest
 import cnseg
 from cnseg.plugin import find_probes
 from cnseg_panel.against_panel import _take_out
+from cnseg_panel.odd_normals import _joined
 from cnseg_panel.patterns import Patterns
 from count_support import Lab, called
 
@@ -276,3 +277,35 @@ def test_taking_out_an_inherited_loss_never_makes_a_gain(seen, left):
     inside = np.repeat([0.0, 1.0, 0.0], 60)
     _take_out(values := seen * inside, -inside)
     assert values == pytest.approx(left * inside)
+
+
+def test_a_trisomy_that_waves_cut_into_pieces_is_one_variant():
+    pieces = np.repeat([0, 0.55, 0.27, 0.45, 0.6, 0, -0.1, -1], 3)
+    assert _joined(pieces)[::3] == pytest.approx([0, *[0.4675] * 4, 0, -0.1, -1])
+
+
+def test_a_lost_arm_of_a_mans_x_is_no_gain_of_the_other(lab):
+    tumour = lab.cohort(t=lab.counts((lab.span("X", 120), -0.4), male=True))
+    assert called(cnseg.segment(tumour, normals=lab.normals()), False) == [("X", "loss")]
+
+
+def test_a_sample_with_few_of_the_panels_bins_gets_a_notice(lab, caplog):
+    cnseg.segment(cnseg.read(lab.bins.assign(t=lab.counts())[:900]), normals=lab.normals(4))
+    assert "only 30% of the normals' bins" in caplog.text
+
+
+def test_an_input_that_is_a_normal_too_is_named(lab, cli, tmp_path):
+    (folder := tmp_path / "all").mkdir()
+    for name in "nt":
+        lab.bins.assign(**{name: lab.counts()}).to_csv(folder / f"{name}.csv", index=False)
+    said = cli("segment", folder, "--normals", folder / "n.csv", "-o", tmp_path / "out")[2]
+    assert "are not segmented: 'n.csv'" in said
+
+
+def test_a_womans_gained_xp_is_found_against_men(shared):
+    folder = shared / "data/melanoma"
+    men = [n for n in cnseg.read(folder / "normals") if n.values[-150:].mean() > -3]
+    tumour = cnseg.read(sorted(folder.glob("tumours/TR_55_T.*")))
+    rows = cnseg.segment(tumour, normals=men).segments.query("chromosome == 'chrX'")
+    assert len(men) == 16
+    assert rows.query("call == 'gain'").probes.sum() == pytest.approx(550, abs=50)

@@ -23,7 +23,7 @@ from cnseg.plugin import (
 
 STATED_SHIFT = (0.1, 1.3)
 """Where the sexes differ, X's shift lies in this range: arrays compress it, some to a quarter."""
-WHOLE_SHIFT, UNCOMPRESSED = (0.55, 1.3), 0.9
+WHOLE_SHIFT, UNCOMPRESSED = (0.55, 1.15), 0.9
 """The same for reads, and for ratios whose fitted compression is at least this."""
 UNSTATED_SHIFT = (0.2, 1.3)
 """The size of a whole-X shift that sex explains. It is least against a reference of both sexes."""
@@ -233,7 +233,7 @@ def _inferred_sex(
 def _pseudoautosomal(
     probes: Probes, segments: Segments, x: slice, level: float, shift: float
 ) -> list[int]:
-    """X's tips, where they lie with the autosomes: both sexes have two copies of them."""
+    """X's tips, where they lie on the autosomes' side: both sexes have two copies of them."""
     bounds = segments.bounds[x.start : x.stop + 1]
     tips = []
     for tip in {x.start, x.stop - 1}:
@@ -241,7 +241,7 @@ def _pseudoautosomal(
         if (
             stop - first <= PSEUDOAUTOSOMAL_SHARE * (bounds[-1] - bounds[0])
             and probes.start[stop - 1] - probes.start[first] <= PSEUDOAUTOSOMAL_LENGTH
-            and abs(segments.levels[tip] - level) < abs(shift) / 2
+            and (segments.levels[tip] - level) / shift < 0.5
         ):
             tips.append(tip)
     return tips

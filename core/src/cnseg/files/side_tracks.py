@@ -18,7 +18,7 @@ from cnseg.tables.opening import sources
 from cnseg.tables.probe_table import ProbeTable, ReadOptions
 from cnseg.tables.text import CHROMOSOME, END, START, find_roles, read_table
 
-_LEAST_COVERED = 0.5
+_LEAST_COVERED, _MOST_GC = 0.5, 0.8
 _SPELLINGS = {"gc": (), "mappability": ("map", "mapability", "mappable", "score", "value")}
 
 
@@ -109,6 +109,8 @@ def _read_track(path: Path, name: str, options: ReadOptions) -> dict[str, _Inter
     if not (known := values >= 0).any() or values[known].max() > 100:
         raise CnsegError(f"{path} must hold shares from 0 to 1, or percentages, and -1 for unknown")
     values = values / (100 if values[known].max() > 1 else 1)
+    if name == "gc" and (usual := np.median(values[known])) > _MOST_GC:
+        raise CnsegError(f"{path} has values around {usual:.2f}, which is no GC content")
     names = np.array(table.chromosomes)[table.chromosome]
     return _by_chromosome(names[known], table.start[known], table.end[known], values[known])
 

@@ -144,9 +144,18 @@ class PipelineOptions(SampleFacts, RunOptions):
         if facts.normals and not has_normals:
             raise CnsegError(
                 f"{self.sample_sheet} pairs samples with normals, such as '{facts.normals[0]}'; "
-                "give their files with --normals"
+                "give their own files with --normals, which a saved panel does not hold"
             )
         return replace(pipeline, facts=facts)
+
+    def normals_among(self, inputs: Sequence[Path]) -> list[str]:
+        """The names of the normals' files that these hold too."""
+        normals = {path.resolve() for path in self._sample_files}
+        return (
+            [path.name for path in input_files(inputs) if path.resolve() in normals]
+            if normals
+            else []
+        )
 
     def taught(
         self, pipeline: Pipeline, samples: Sequence[Sample], objects: Mapping[str, Any]

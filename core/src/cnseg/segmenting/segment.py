@@ -1,5 +1,6 @@
 """`cnseg segment`."""
 
+import logging
 import os
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
@@ -12,7 +13,7 @@ from cnseg.engine.pipeline import DEFAULT_CALLER, DEFAULT_SEGMENTER, Pipeline
 from cnseg.engine.workers import Workers, start_workers
 from cnseg.files.inputs import cohort_of, read_samples
 from cnseg.files.result_folder import ResultFolder, own_files
-from cnseg.model.errors import CnsegError
+from cnseg.model.errors import CnsegError, listed
 from cnseg.model.samples import Cohort, Sample
 from cnseg.model.segments import Fit
 from cnseg.model.settings import UserPath
@@ -23,6 +24,8 @@ from cnseg.segmenting.pipeline_options import PipelineOptions
 from cnseg.segmenting.result import Result, finish, segment_folder
 from cnseg.tables.opening import input_files
 from cnseg.tables.probe_table import ReadOptions
+
+logger = logging.getLogger(__name__)
 
 
 def segment(
@@ -67,6 +70,10 @@ class SegmentJob(ReadOptions, PipelineOptions, Job):
         pipeline, annotation = self.pipeline(), self.annotation()
         side_files = [*self.side_files, *self.reading_files]
         files = input_files(self.inputs, [*side_files, *own_files(self.output)])
+        if normals := self.normals_among(self.inputs):
+            logger.warning(
+                "these are among --normals, so are not segmented: %s", listed(normals, 3)
+            )
         recorded = [path for path in (*files, *side_files) if os.access(path, os.R_OK)]
         with segment_folder(self.output, self.config, recorded, self.report) as folder:
             batch = _Batch(files)

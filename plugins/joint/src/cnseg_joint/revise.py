@@ -97,6 +97,8 @@ def step_z(sums: Sums, noise: Noise, first: int, cut: int, stop: int) -> float:
     """Probes answer a change unevenly, so where noise is not ideal a high level is less sure."""
     left, right = mean_of(sums, first, cut), mean_of(sums, cut, stop)
     height = min(abs(left - noise.centre), abs(right - noise.centre))
+    if first >= noise.autosomes:  # a doubled or halved X may be the sample's sex, and no change
+        height = min(height, abs(height - 1))
     variance = variance_of_mean(sums, noise, first, cut) + variance_of_mean(sums, noise, cut, stop)
     return abs(right - left) / math.sqrt(
         variance + noise.doubt * (constants.UNEVEN_RESPONSE * height) ** 2

@@ -1,5 +1,7 @@
 """One sample against a panel of normals."""
 
+import logging
+
 import numpy as np
 
 from cnseg.plugin import (
@@ -25,6 +27,9 @@ from cnseg_panel.sexes import bins_of
 
 ABSENT = -2.0
 """A matched normal that lies this low has no copy there, so nothing can be measured."""
+FEWEST_OF_THE_PANEL = 0.6
+
+logger = logging.getLogger("cnseg.panel")
 
 
 def places_in(learned: Learned, profile: Profile) -> Indices:
@@ -39,7 +44,8 @@ def places_in(learned: Learned, profile: Profile) -> Indices:
         )
         raise CnsegError(
             f"only {share:.0%} of its bins are among those of the panel, which lacks "
-            f"{example}-{profile.probes.end[first]}, for one. All must have the same bins"
+            f"{example}-{profile.probes.end[first]}, for one. All must have the same bins, "
+            "so CNVkit's normals need both of their files"
         )
     return at
 
@@ -59,6 +65,11 @@ def against_panel(profile: Profile, learned: Learned) -> Profile:
         raise CnsegError(f"it holds {ours}, but the normals hold {theirs}")
     assert probes
     at, kinds = places_in(learned, profile), kinds_of(probes, counted)
+    if (share := np.count_nonzero(at >= 0) / len(probes)) < FEWEST_OF_THE_PANEL:
+        logger.warning(
+            "a sample has only %.0f%% of the normals' bins; is its antitarget file missing?",
+            100 * share,
+        )
     given = laid_out(profile.values, at, len(probes))
     values, weights = _corrected(given, learned, kinds)
     if MATCHED_NORMAL in profile.tracks:

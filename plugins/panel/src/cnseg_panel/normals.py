@@ -42,7 +42,7 @@ WIDEST_SPREAD, SPREAD_PRIOR = 3.0, 4.0
 PRIVATE_CLIP, CLIP = 4.0, 6.0
 """In SDs: the most that a normal's own variant adds to a spread, and any value to a pattern."""
 EXTRA_COPY = 0.3
-FEW_NORMALS = 3
+FEW_NORMALS = 6
 STRONG_PATTERNS = 4
 SMOOTHED_PATTERNS, WINDOWS = 5, (5, 25)
 """A pattern holds its normals' own noise, so its waves are offered again with that averaged out."""
@@ -90,10 +90,12 @@ def _learn(profiles: Iterable[Profile], components: int) -> Learned:
         values, noise, [k & usable & autosomes for k in kinds], probes
     )
     kept = np.setdiff1d(np.arange(len(values)), list(left_out))
+    kind_of = np.argmax(kinds, axis=0)
+    for carrier in kept:
+        _level_without(carrier, variants[carrier], level, values, noise, kind_of)
     for place, row in enumerate(kept):
         values[place] = values[row]
     values, variants = values[: len(kept)], [variants[row] for row in kept]
-    _level_without_carriers(level, values, noise[kept], np.argmax(kinds, axis=0), variants)
     if not counted and len(values) == 1:  # a lone normal's variants lie in the level itself
         found = variants_in(level, (usable & autosomes).astype(np.float64), probes.offsets)
         level -= found * (np.abs(found) > VARIANT_HEIGHT) * autosomes
@@ -189,15 +191,23 @@ def _standardise(values: Matrix, noise: Floats, kinds: list[Mask], probes: Probe
         np.nan_to_num(row, copy=False)
 
 
-def _level_without_carriers(
-    level: Floats, values: Matrix, noise: Floats, kind_of: Indices, variants: list[Variants]
+def _level_without(
+    carrier: int, variants: Variants, level: Floats, values: Matrix, noise: Floats, kind_of: Indices
 ) -> None:
-    """Among few normals, a variant pulls the median a little its way."""
-    for carrier, (bins, _) in enumerate(variants):
-        if len(bins) and len(others := np.delete(np.arange(len(values)), carrier)):
-            cells, scales = np.ix_(others, bins), noise[np.ix_(others, kind_of[bins])]
-            level[bins] += (pull := np.median(values[cells] * scales, axis=0))
-            values[cells] -= pull / scales
+    """Among few normals, a variant pulls the median a little its way.
+
+    The carrier still counts, less its variant, so that the level has the same waves as elsewhere.
+    """
+    bins, heights = variants
+    if not len(bins) or len(values) < 2:
+        return
+    scales = noise[:, kind_of[bins]]
+    cells = values[:, bins] * scales
+    cells[carrier] -= heights * scales[carrier]
+    level[bins] += (pull := np.median(cells, axis=0))
+    values[:, bins] -= pull / scales
+    run = np.cumsum(np.diff(bins, prepend=bins[0]) > 1)
+    values[carrier, bins] += (np.bincount(run, pull) / np.bincount(run))[run] / scales[carrier]
 
 
 def _spreads(values: Matrix, used: Mask) -> Floats:

@@ -54,7 +54,7 @@ def peculiarities(
     used, kind_of = np.any(kinds, axis=0), np.argmax(kinds, axis=0)
     for i, left in enumerate(_unexplained(values, kinds)):
         scales = noise[i][kind_of]
-        heights = variants_in(left * scales, used / scales**2, probes.offsets)
+        heights = _joined(variants_in(left * scales, used / scales**2, probes.offsets))
         sizes = np.abs(heights) * used * (run_lengths(heights) >= SHORTEST_VARIANT)
         bins = np.flatnonzero(sizes > VARIANT_HEIGHT)
         found.append((bins, heights[bins] / scales[bins]))
@@ -68,6 +68,14 @@ def peculiarities(
     rare = carriers <= max(PRIVATE_SHARE * len(values), 1)
     private = [(bins[rare[bins]], heights[rare[bins]]) for bins, heights in found]
     return private, _outliers(noise, altered)
+
+
+def _joined(heights: Floats) -> Floats:
+    """Waves cut one long variant into short pieces, so neighbours on one side get their mean."""
+    sides = np.sign(heights) * (np.abs(heights) > ALTERED_HEIGHT)
+    runs = np.cumsum(np.diff(sides, prepend=sides[0]) != 0)
+    means = (np.bincount(runs, heights) / np.bincount(runs))[runs]
+    return np.where((sides != 0) & (np.abs(heights - means) < VARIANT_HEIGHT), means, heights)
 
 
 def run_lengths(heights: Floats) -> Indices:

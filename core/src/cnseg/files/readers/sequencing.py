@@ -23,6 +23,7 @@ EMPTY_BIN = -15.0
 WIDEST_TARGET, FEWEST_BINS = 5000, 20
 LEAST_TARGET_DEPTH = 2.0
 """In log2. No sample's ratios lie around it."""
+MOSTLY = 0.9
 ENOUGH_READS = 20
 """Where a typical bin of its size has this many, none at all is no chance."""
 WELL_COVERED = 0.7
@@ -82,10 +83,10 @@ def _is_depth(columns: Loaded, log2: Floats) -> bool:
     """A coverage file under another name."""
     if "weight" in columns or not (covered := log2 > EMPTY_BIN).any():
         return False
-    if "depth" in columns:
-        return bool(
-            np.allclose(np.exp2(log2[covered].clip(max=100)), columns["depth"][covered], 0.01)
-        )
+    if "depth" in columns:  # both are rounded, and each by itself
+        depths = np.exp2(log2[covered].clip(max=100))
+        if np.isclose(depths, columns["depth"][covered], 0.02, 0.001).mean() > MOSTLY:
+            return True
     return median(log2[covered]) > LEAST_TARGET_DEPTH
 
 
