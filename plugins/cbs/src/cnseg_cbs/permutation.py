@@ -10,7 +10,8 @@ TIE = 0.99999
 """A shuffle that comes this close to the observed statistic counts as reaching it."""
 DECISIVE = 3.5
 """The log-likelihood ratio at which a test stops early."""
-BLOCK = 4
+BLOCK = 6
+"""Prefix sums that share one bound. Any size gives the same result; this one is quickest."""
 
 SIGNIFICANT, UNDECIDED, NOT_SIGNIFICANT = 1, 0, -1
 
@@ -122,6 +123,7 @@ def _lanes_that_reach(
             least, most = weights[other] - weights[last], weights[other_last] - weights[first]
             spread = min(least * (1 - least * closing), most * (1 - most * closing))
             if lanes.at_least(reach * reach, TIE * spread) & ~hits:
+                excess = lanes.filled(-np.inf)  # a running maximum costs less than a test of each
                 for i in range(first, last + 1):
                     opening = lanes.load(sums, i)
                     for j in range(
@@ -129,6 +131,8 @@ def _lanes_that_reach(
                     ):
                         if not longest < j - i < n - longest:
                             arc, weight = lanes.load(sums, j) - opening, weights[j] - weights[i]
-                            hits |= lanes.at_least(arc * arc, TIE * weight * (1 - weight * closing))
+                            needed = TIE * weight * (1 - weight * closing)
+                            excess = lanes.maximum(excess, arc * arc - needed)
+                hits |= lanes.at_least(excess, 0.0)
             other += BLOCK
     return hits
